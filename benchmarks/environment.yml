@@ -1,0 +1,10 @@
+name: graphveil-peers
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - pandas
+  - python=3.13
+  - pytorch=2.14=cpu*
+  - pytorch_geometric=2.7
+  - scikit-learn

@@ -1,0 +1,32 @@
+# The parts that need more than LibTorch, and the program.
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+find_package(BLAS REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+find_package(Eigen3 REQUIRED)
+find_package(HighFive 3 REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
+find_library(LAPACKE_LIBRARY NAMES lapacke openblas mkl_rt REQUIRED)
+find_path(LAPACKE_INCLUDE_DIR lapacke.h REQUIRED)
+
+# PETSc's and SLEPc's modules set PETSC_DIR and SLEPC_DIR, and seldom PKG_CONFIG_PATH.
+find_package(PkgConfig REQUIRED)
+foreach(package PETSC SLEPC)
+  if(DEFINED ENV{${package}_DIR})
+    list(APPEND CMAKE_PREFIX_PATH "$ENV{${package}_DIR}/$ENV{PETSC_ARCH}" "$ENV{${package}_DIR}")
+  endif()
+endforeach()
+pkg_check_modules(SLEPC REQUIRED IMPORTED_TARGET GLOBAL PETSc>=3.22 SLEPc>=3.22)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash>=0.8)
+
+graphveil_part(parallel session.cpp team.cpp USES core PUBLIC MPI::MPI_C Threads::Threads)
+target_compile_definitions(graphveil_parallel_objects PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+graphveil_part(numeric dense.cpp petsc.cpp points.cpp
+  USES parallel PUBLIC Eigen3::Eigen BLAS::BLAS PkgConfig::SLEPC PRIVATE ${LAPACKE_LIBRARY})
+target_compile_definitions(graphveil_numeric_objects PUBLIC EIGEN_USE_BLAS)
+target_include_directories(graphveil_numeric_objects SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
+graphveil_part(cluster clr.cpp laplacian.cpp USES numeric PRIVATE Boost::headers)
+graphveil_part(ppda anchors.cpp evaluate.cpp exact.cpp generators.cpp measures.cpp smacof.cpp USES cluster)
+graphveil_part(io archive.cpp delimited.cpp locate.cpp table.cpp USES graph PRIVATE LibArchive::LibArchive Boost::headers)

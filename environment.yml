@@ -1,0 +1,36 @@
+name: graphveil
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Libraries
+  - eigen=5.0
+  - hdf5=1.14.6=mpi_openmpi*
+  - highfive=3.2
+  - libarchive=3.8
+  - libboost-devel=1.86
+  - libhwy=1.4
+  - liblapacke=3.11
+  - libtorch=2.14=cpu*
+  - nlohmann_json=3.12
+  - openmpi=5.0
+  - petsc=3.25=real*
+  - slepc=3.25=real*
+  - tomlplusplus=3.3
+  - xxhash=0.8
+  # Build
+  - ccache=4
+  - cmake=4
+  - cxx-compiler=2.0
+  - ninja=1.13
+  - pkg-config=0.29
+  # Tests and linters
+  - clang=22.1
+  - clang-tools=22.1
+  - gtest=1.18
+  - h5py=3
+  - mypy=1.20
+  - pytest=9
+  - python=3.13
+  - ruff=0.16
+  - shellcheck=0.11

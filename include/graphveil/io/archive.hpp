@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "graphveil/graph/tu.hpp"
+
+namespace graphveil::io {
+
+/// A plain or gzipped file.
+BlockFile open_file(const std::filesystem::path& path);
+
+/// A TU folder or zip archive.
+GraphSet read_graphs(const std::filesystem::path& path);
+
+/// Whether the path is for `read_graphs` rather than `read_table`.
+bool holds_graphs(const std::filesystem::path& path);
+
+}  // namespace graphveil::io

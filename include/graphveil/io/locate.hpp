@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+namespace graphveil::io {
+
+/// The file or folder that `name` stands for: a path as it is, or else a name in any letter case, such as MUTAG or
+/// iris, under `data_folder`, GRAPHVEIL_DATA or the user's cache. `other_names` only add to the suggestions.
+std::filesystem::path locate(const std::string& name, const std::filesystem::path& data_folder,
+                             std::span<const std::string> other_names = {});
+
+}  // namespace graphveil::io

@@ -1,0 +1,204 @@
+// Every operation in plain ATen on a weighted edge list, with autograd for all gradients: the reference.
+#include <ATen/Parallel.h>
+#include <ATen/TensorOperators.h>
+#include <ATen/core/grad_mode.h>
+#include <ATen/ops/arange.h>
+#include <ATen/ops/cross_entropy_loss.h>
+#include <ATen/ops/leaky_relu.h>
+#include <ATen/ops/one_hot.h>
+#include <ATen/ops/zeros.h>
+#include <torch/csrc/autograd/autograd.h>
+#include <torch/version.h>
+
+#include <limits>
+
+#include "graphveil/gnn/backend.hpp"
+#include "gnn/tensors.hpp"
+
+namespace graphveil::gnn {
+namespace {
+
+using at::Tensor;
+
+/// Graphs side by side. Node `targets[e]` hears node `sources[e]` with weight `links[e]`; no entry is a self loop.
+struct Input {
+  Tensor features, targets, sources, links, graph_of_node, labels, keep;
+};
+
+Tensor view(const Tensor& weights, const Block& block) {
+  const int64_t stride = padded(block.columns);
+  return weights.narrow(0, block.offset, block.rows * stride).view({block.rows, stride}).narrow(1, 0, block.columns);
+}
+
+Tensor sum_at_targets(const Input& input, const Tensor& values) {
+  return values.new_zeros({input.features.size(0)}).index_add(0, input.targets, values);
+}
+
+Tensor from_neighbours(const Input& input, const Tensor& rows, const Tensor& weights) {
+  return rows.new_zeros(rows.sizes())
+      .index_add(0, input.targets, rows.index_select(0, input.sources) * weights.unsqueeze(1));
+}
+
+Tensor aggregate(const Input& input, const Tensor& rows, Rule rule) {
+  if (rule == Rule::sum) return rows + from_neighbours(input, rows, input.links);
+  const Tensor degrees = sum_at_targets(input, input.links).unsqueeze(1);
+  // A clamp would put a kink at degree 1, where many nodes are.
+  if (rule == Rule::mean) return from_neighbours(input, rows, input.links) / degrees.where(degrees > 0.5, 1.0);
+  const Tensor scale = (degrees + 1).rsqrt();
+  return scale * aggregate(input, scale * rows, Rule::sum);
+}
+
+Tensor attend(const Input& input, const Tensor& rows, const Tensor& vectors) {
+  const Tensor source = rows.matmul(vectors[0]);
+  const Tensor target = rows.matmul(vectors[1]);
+  const Tensor own = at::leaky_relu(source + target, attention_slope);
+  const Tensor scores =
+      at::leaky_relu(source.index_select(0, input.sources) + target.index_select(0, input.targets), attention_slope);
+  const Tensor of_edges = scores.where(input.links > 0.5, -std::numeric_limits<double>::infinity());
+  const Tensor top = own.scatter_reduce(0, input.targets, of_edges, "amax").detach();
+  const Tensor self = (own - top).exp();
+  const Tensor shares = input.links * (scores - top.index_select(0, input.targets)).clamp_max(most_attention_lead).exp();
+  return (self.unsqueeze(1) * rows + from_neighbours(input, rows, shares)) /
+         (self + sum_at_targets(input, shares)).unsqueeze(1);
+}
+
+Tensor pool(const Input& input, const Tensor& rows, bool mean) {
+  const Tensor sums = rows.new_zeros({input.labels.size(0), rows.size(1)}).index_add(0, input.graph_of_node, rows);
+  return mean ? sums / input.graph_of_node.bincount().unsqueeze(1) : sums;
+}
+
+Tensor forward(const Program& program, const Tensor& weights, const Input& input) {
+  std::vector<Tensor> slots = {input.features};
+  for (const Operation& operation : program.operations) {
+    Tensor rows = slots[operation.input];
+    switch (operation.kind) {
+      case Kind::linear:
+        rows = rows.matmul(view(weights, operation.weight));
+        break;
+      case Kind::aggregate:
+        rows = aggregate(input, rows, operation.rule);
+        break;
+      case Kind::attend:
+        rows = attend(input, rows, view(weights, operation.weight));
+        break;
+      case Kind::pool:
+        rows = pool(input, rows, program.mean_readout);
+        break;
+      case Kind::dropout:
+        if (input.keep.defined()) rows = rows * input.keep.view({rows.size(0), -1}).narrow(1, 0, rows.size(1));
+        break;
+    }
+    if (operation.bias.rows > 0) rows = rows + view(weights, operation.bias);
+    if (operation.addend != none) rows = rows + slots[operation.addend];
+    slots.push_back(operation.relu ? rows.relu() : rows);
+  }
+  return slots.back();
+}
+
+Tensor loss_of(const Program& program, const Tensor& weights, const Input& input) {
+  return at::cross_entropy_loss(forward(program, weights, input), input.labels);
+}
+
+Input collate(Batch batch, int width) {
+  std::vector<int64_t> targets, sources, graph_of_node, labels, tokens;
+  std::vector<float> features;
+  for (const Sample* sample : batch) {
+    const int64_t first = std::ssize(graph_of_node);
+    for (int node = 0; node < sample->nodes; ++node) {
+      graph_of_node.push_back(std::ssize(labels));
+      for (int entry = sample->offsets[node]; entry < sample->offsets[node + 1]; ++entry) {
+        if (sample->columns[entry] == node) continue;
+        targets.push_back(first + node);
+        sources.push_back(first + sample->columns[entry]);
+      }
+    }
+    labels.push_back(sample->label);
+    tokens.insert(tokens.end(), sample->tokens.begin(), sample->tokens.end());
+    features.insert(features.end(), sample->features.begin(), sample->features.end());
+  }
+  const Tensor rows = tokens.empty() ? to_tensor(features).view({-1, width})
+                                     : at::one_hot(to_tensor(tokens) + 1, width + 1).narrow(1, 1, width).to(at::kFloat);
+  return {rows, to_tensor(targets), to_tensor(sources), rows.new_ones({std::ssize(targets)}), to_tensor(graph_of_node),
+          to_tensor(labels), {}};
+}
+
+/// Makes every ordered pair of one graph's nodes an entry, weighted by the flat square matrix `pairs`.
+void link_all_pairs(Input& input, const Tensor& pairs) {
+  const int64_t nodes = input.features.size(0);
+  const Tensor all = at::arange(nodes * nodes, at::kLong);
+  const Tensor off_diagonal = all.masked_select(all.remainder(nodes + 1) != 0);
+  input.targets = off_diagonal.floor_divide(nodes);
+  input.sources = off_diagonal.remainder(nodes);
+  input.links = pairs.index_select(0, off_diagonal);
+}
+
+class AtenBackend final : public Backend {
+ public:
+  explicit AtenBackend(Program program)
+      : program_(std::move(program)), mean_(at::zeros({program_.weight_count})), square_(mean_.clone()) {}
+
+  [[nodiscard]] bool merges() const override { return false; }
+  [[nodiscard]] std::vector<float> weights() const override { return to_vector(weights_); }
+  void set_weights(std::span<const float> weights) override { weights_ = to_tensor(weights).requires_grad_(); }
+  [[nodiscard]] std::vector<float> gradient() const override { return to_vector(gradient_); }
+
+  float backward(Batch batch, std::span<const float> keep) override {
+    Input input = collate(batch, program_.slots[0].width);
+    if (!keep.empty()) input.keep = to_tensor(keep);
+    const Tensor loss = loss_of(program_, weights_, input);
+    gradient_ = torch::autograd::grad({loss}, {weights_})[0];
+    return loss.item<float>();
+  }
+
+  void update(const AdamStep& step) override {
+    const at::NoGradGuard no_gradients;
+    const Tensor decayed = gradient_.add(weights_, AdamStep::weight_decay);
+    mean_.lerp_(decayed, 1 - AdamStep::beta1);
+    square_.lerp_(decayed.square(), 1 - AdamStep::beta2);
+    weights_.addcdiv_(mean_, square_.sqrt() * step.correction + AdamStep::epsilon, -step.step_size);
+  }
+
+  std::vector<float> logits(Batch batch) override {
+    return to_vector(forward(program_, weights_.detach(), collate(batch, program_.slots[0].width)));
+  }
+
+  Sensitivity sensitivity(const Sample& sample, Wanted wanted) override {
+    Input input = collate(std::array{&sample}, program_.slots[0].width);
+    std::vector<Tensor> leaves = {input.features.requires_grad_()};
+    if (wanted.pairs) {
+      const int64_t nodes = sample.nodes;
+      leaves.push_back(at::zeros({nodes * nodes}).index_fill(0, input.targets * nodes + input.sources, 1));
+      link_all_pairs(input, leaves[1].requires_grad_());
+    }
+    const auto gradients = torch::autograd::grad({loss_of(program_, weights_.detach(), input)}, leaves);
+    Sensitivity result;
+    if (wanted.features) result.features = to_vector(gradients[0]);
+    if (wanted.pairs) result.pairs = to_vector(gradients[1]);
+    return result;
+  }
+
+ private:
+  Program program_;
+  Tensor mean_, square_, weights_, gradient_;
+};
+
+const bool registered =
+    Backends::add("aten", {[](const Program& program) { return std::make_unique<AtenBackend>(program); }});
+
+}  // namespace
+
+void use_one_thread() { at::set_num_threads(1); }
+
+std::string torch_version() { return TORCH_VERSION; }
+
+double relaxed_loss(const Program& program, std::span<const double> weights, std::span<const double> pairs,
+                    std::span<const double> features, int label) {
+  Input input;
+  input.features = to_tensor(features).view({-1, program.slots[0].width});
+  input.graph_of_node = at::zeros({input.features.size(0)}, at::kLong);
+  input.labels = to_tensor(std::vector<int64_t>{label});
+  link_all_pairs(input, to_tensor(pairs));
+  return loss_of(program, to_tensor(weights), input).item<double>();
+}
+
+}  // namespace graphveil::gnn

@@ -1,0 +1,217 @@
+#include "gnn/fused/kernels.hpp"
+
+#include <algorithm>
+
+// Scalable vectors cannot be kept in arrays, and the other targets left out add nothing for float arithmetic.
+#define HWY_DISABLED_TARGETS \
+  (HWY_ALL_SVE | HWY_RVV | HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "gnn/fused/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace graphveil::gnn::kernels::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::CappedTag<float, 16>;
+using Vector = hn::Vec<Tag>;
+constexpr Tag tag;
+constexpr size_t lanes = hn::MaxLanes(tag);
+
+/// Calls `tile(vectors, column)` over a row's width, with as many vectors at once as fit, up to `widest`.
+/// The count is a compile-time constant, so that a tile's sums stay in registers.
+template <size_t widest>
+HWY_INLINE void for_each_tile(size_t width, const auto& tile, size_t column = 0) {
+  for (; column + widest * lanes <= width; column += widest * lanes) tile(hwy::SizeTag<widest>(), column);
+  if constexpr (widest > 1) for_each_tile<widest / 2>(width, tile, column);
+}
+
+HWY_INLINE void put(const Output& output, Vector value, size_t row_start, size_t column) {
+  if (output.bias != nullptr) value = hn::Add(value, hn::LoadU(tag, output.bias + column));
+  if (output.addend != nullptr) value = hn::Add(value, hn::LoadU(tag, output.addend + row_start + column));
+  // Unlike a maximum, this keeps a NaN, so that divergence shows in the loss.
+  if (output.relu) value = hn::IfThenZeroElse(hn::Lt(value, hn::Zero(tag)), value);
+  hn::StoreU(value, tag, output.out + row_start + column);
+}
+
+/// `height` rows of the product, from `row` on; then the rest in lower tiles.
+template <size_t height, size_t vectors>
+HWY_INLINE void multiply_rows(const Output& output, Strided left, const float* right, size_t row, size_t rows,
+                              size_t inner, size_t width, size_t column) {
+  for (; row + height <= rows; row += height) {
+    Vector sums[height * vectors];
+    HWY_UNROLL(32) for (Vector& sum : sums) sum = hn::Zero(tag);
+    const float* factors = left.data + row * left.row_step;
+    for (size_t k = 0; k < inner; ++k, factors += left.column_step) {
+      Vector loaded[vectors];
+      HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) loaded[v] = hn::LoadU(tag, right + k * width + column + v * lanes);
+      HWY_UNROLL(8) for (size_t r = 0; r < height; ++r) {
+        const Vector factor = hn::Set(tag, factors[r * left.row_step]);
+        HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) {
+          sums[r * vectors + v] = hn::MulAdd(factor, loaded[v], sums[r * vectors + v]);
+        }
+      }
+    }
+    HWY_UNROLL(32) for (size_t i = 0; i < height * vectors; ++i) {
+      put(output, sums[i], (row + i / vectors) * width, column + i % vectors * lanes);
+    }
+  }
+  if constexpr (height > 1) multiply_rows<height / 2, vectors>(output, left, right, row, rows, inner, width, column);
+}
+
+void multiply(const Output& target, Strided left, const float* right, size_t rows, size_t inner, size_t width) {
+  constexpr size_t height = lanes == 16 ? 8 : 6;  // AVX-512 has 32 registers, and AVX2 16
+  const Output output = target;                   // a copy, which no store can alias
+  for_each_tile<2>(width, [&]<size_t vectors>(hwy::SizeTag<vectors>, size_t column) HWY_ATTR {
+    multiply_rows<height, vectors>(output, left, right, 0, rows, inner, width, column);
+  });
+}
+
+void multiply_sparse(const Output& target, Sparse left, const float* right, size_t rows, size_t width) {
+  const Output output = target;
+  for_each_tile<4>(width, [&]<size_t vectors>(hwy::SizeTag<vectors>, size_t column) HWY_ATTR {
+    const auto add = [&](Vector* sums, int entry) HWY_ATTR {
+      const Vector weight = hn::Set(tag, left.weights[entry]);
+      const float* from = right + left.columns[entry] * width + column;
+      HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) sums[v] = hn::MulAdd(weight, hn::LoadU(tag, from + v * lanes), sums[v]);
+    };
+    for (size_t row = 0; row < rows; ++row) {
+      Vector sums[2 * vectors];  // two sets, which hide each other's latency
+      HWY_UNROLL(8) for (Vector& sum : sums) sum = hn::Zero(tag);
+      const int end = left.offsets[row + 1];
+      int entry = left.offsets[row];
+      for (; entry + 1 < end; entry += 2) {
+        add(sums, entry);
+        add(sums + vectors, entry + 1);
+      }
+      if (entry < end) add(sums, entry);
+      HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) {
+        put(output, hn::Add(sums[v], sums[vectors + v]), row * width, column + v * lanes);
+      }
+    }
+  });
+}
+
+void gather(const Output& target, const int* index, const float* scales, const float* from, size_t rows, size_t width) {
+  const Output output = target;
+  for (size_t row = 0; row < rows; ++row) {
+    const Vector scale = hn::Set(tag, scales[row]);
+    const float* source = from + index[row] * width;
+    for (size_t column = 0; column < width; column += lanes) {
+      put(output, hn::Mul(scale, hn::LoadU(tag, source + column)), row * width, column);
+    }
+  }
+}
+
+void scatter(float* to, const int* index, const float* scales, const float* from, size_t rows, size_t width) {
+  for (size_t row = 0; row < rows; ++row, from += width) {
+    const Vector scale = hn::Set(tag, scales[row]);
+    float* sum = to + index[row] * width;
+    for (size_t column = 0; column < width; column += lanes) {
+      hn::StoreU(hn::MulAdd(scale, hn::LoadU(tag, from + column), hn::LoadU(tag, sum + column)), tag, sum + column);
+    }
+  }
+}
+
+void dot_entries(float* dots, Sparse pattern, const float* left, const float* right, size_t rows, size_t width) {
+  for (size_t row = 0; row < rows; ++row, left += width) {
+    for (int entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry) {
+      const float* other = right + pattern.columns[entry] * width;
+      Vector sum = hn::Mul(hn::LoadU(tag, left), hn::LoadU(tag, other));
+      for (size_t column = lanes; column < width; column += lanes) {
+        sum = hn::MulAdd(hn::LoadU(tag, left + column), hn::LoadU(tag, other + column), sum);
+      }
+      dots[entry] = hn::ReduceSum(tag, sum);
+    }
+  }
+}
+
+void undo_output(float* gradient, const float* activated, float* bias_gradient, size_t rows, size_t width) {
+  for_each_tile<4>(width, [&]<size_t vectors>(hwy::SizeTag<vectors>, size_t column) HWY_ATTR {
+    Vector sums[vectors];
+    HWY_UNROLL(4) for (Vector& sum : sums) sum = hn::Zero(tag);
+    for (size_t row = 0; row < rows; ++row) {
+      HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) {
+        const size_t at = row * width + column + v * lanes;
+        Vector value = hn::LoadU(tag, gradient + at);
+        if (activated != nullptr) {
+          value = hn::IfThenElseZero(hn::Gt(hn::LoadU(tag, activated + at), hn::Zero(tag)), value);
+          hn::StoreU(value, tag, gradient + at);
+        }
+        sums[v] = hn::Add(sums[v], value);
+      }
+    }
+    if (bias_gradient == nullptr) return;
+    const Output output{.out = bias_gradient, .addend = bias_gradient};
+    HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) put(output, sums[v], 0, column + v * lanes);
+  });
+}
+
+void exponentiate(float* values, size_t count) {
+  for (size_t i = 0; i < count; i += lanes) {
+    hn::StoreN(hn::Exp(tag, hn::LoadN(tag, values + i, count - i)), tag, values + i, count - i);
+  }
+}
+
+void adam(float* weights, const float* gradient, float* mean, float* square, size_t count, const AdamStep& step) {
+  const auto blend = [](float* average, Vector value, float beta) HWY_ATTR {
+    const Vector old = hn::LoadU(tag, average);
+    const Vector blended = hn::MulAdd(hn::Sub(value, old), hn::Set(tag, 1 - beta), old);
+    hn::StoreU(blended, tag, average);
+    return blended;
+  };
+  for (size_t i = 0; i < count; i += lanes) {
+    const Vector weight = hn::LoadU(tag, weights + i);
+    const Vector decayed = hn::MulAdd(weight, hn::Set(tag, AdamStep::weight_decay), hn::LoadU(tag, gradient + i));
+    const Vector spread = hn::MulAdd(hn::Sqrt(blend(square + i, hn::Mul(decayed, decayed), AdamStep::beta2)),
+                                     hn::Set(tag, step.correction), hn::Set(tag, AdamStep::epsilon));
+    const Vector direction = hn::Div(blend(mean + i, decayed, AdamStep::beta1), spread);
+    hn::StoreU(hn::NegMulAdd(hn::Set(tag, step.step_size), direction, weight), tag, weights + i);
+  }
+}
+
+}  // namespace
+}  // namespace graphveil::gnn::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace graphveil::gnn::kernels {
+
+HWY_EXPORT(multiply);
+HWY_EXPORT(multiply_sparse);
+HWY_EXPORT(gather);
+HWY_EXPORT(scatter);
+HWY_EXPORT(dot_entries);
+HWY_EXPORT(undo_output);
+HWY_EXPORT(exponentiate);
+HWY_EXPORT(adam);
+
+void multiply(const Output& output, Strided left, const float* right, size_t rows, size_t inner, size_t width) {
+  HWY_DYNAMIC_DISPATCH(multiply)(output, left, right, rows, inner, width);
+}
+void multiply_sparse(const Output& output, Sparse left, const float* right, size_t rows, size_t width) {
+  HWY_DYNAMIC_DISPATCH(multiply_sparse)(output, left, right, rows, width);
+}
+void gather(const Output& output, const int* index, const float* scales, const float* from, size_t rows, size_t width) {
+  HWY_DYNAMIC_DISPATCH(gather)(output, index, scales, from, rows, width);
+}
+void scatter(float* to, const int* index, const float* scales, const float* from, size_t rows, size_t width) {
+  HWY_DYNAMIC_DISPATCH(scatter)(to, index, scales, from, rows, width);
+}
+void dot_entries(float* dots, Sparse pattern, const float* left, const float* right, size_t rows, size_t width) {
+  HWY_DYNAMIC_DISPATCH(dot_entries)(dots, pattern, left, right, rows, width);
+}
+void undo_output(float* gradient, const float* activated, float* bias_gradient, size_t rows, size_t width) {
+  HWY_DYNAMIC_DISPATCH(undo_output)(gradient, activated, bias_gradient, rows, width);
+}
+void exponentiate(float* values, size_t count) { HWY_DYNAMIC_DISPATCH(exponentiate)(values, count); }
+void adam(float* weights, const float* gradient, float* mean, float* square, size_t count, const AdamStep& step) {
+  HWY_DYNAMIC_DISPATCH(adam)(weights, gradient, mean, square, count, step);
+}
+
+}  // namespace graphveil::gnn::kernels
+#endif

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+
+#include "graphveil/gnn/backend.hpp"
+
+/// The SIMD kernels, each written once and compiled for several instruction sets; the best is chosen at run time.
+/// Matrices are row-major, and `width`, the distance between their rows, is a multiple of 16.
+namespace graphveil::gnn::kernels {
+
+/// out = relu(result + bias + addend). `addend` has the shape of `out`, and may be `out`.
+struct Output {
+  float* out = nullptr;
+  const float* bias = nullptr;
+  const float* addend = nullptr;
+  bool relu = false;
+
+  [[nodiscard]] Output skip(size_t floats) const {
+    return {out + floats, bias, addend == nullptr ? nullptr : addend + floats, relu};
+  }
+};
+
+/// A matrix of any layout, and so also a transposed one.
+struct Strided {
+  const float* data;
+  size_t row_step, column_step;
+};
+
+struct Sparse {
+  const int* offsets;
+  const int* columns;
+  const float* weights;
+};
+
+/// left (rows x inner) times right (inner x width).
+void multiply(const Output& output, Strided left, const float* right, size_t rows, size_t inner, size_t width);
+
+/// left (sparse) times right.
+void multiply_sparse(const Output& output, Sparse left, const float* right, size_t rows, size_t width);
+
+/// Row i of the result is scales[i] times row index[i] of `from`.
+void gather(const Output& output, const int* index, const float* scales, const float* from, size_t rows, size_t width);
+
+/// Adds scales[i] times row i of `from` to row index[i] of `to`.
+void scatter(float* to, const int* index, const float* scales, const float* from, size_t rows, size_t width);
+
+/// For each entry (i, j) of `pattern`, row i of `left` dot row j of `right`.
+void dot_entries(float* dots, Sparse pattern, const float* left, const float* right, size_t rows, size_t width);
+
+/// Zeroes `gradient` where `activated` is not positive, then adds its rows to `bias_gradient`. Either may be null.
+void undo_output(float* gradient, const float* activated, float* bias_gradient, size_t rows, size_t width);
+
+/// In place.
+void exponentiate(float* values, size_t count);
+
+void adam(float* weights, const float* gradient, float* mean, float* square, size_t count, const AdamStep& step);
+
+}  // namespace graphveil::gnn::kernels

@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "graphveil/core/error.hpp"
+#include "graphveil/graph/tu.hpp"
+
+namespace graphveil {
+namespace {
+
+bool is_separator(char letter) {
+  return letter == ',' || letter == ' ' || letter == '\t' || letter == '\r' || letter == ';' || letter == '"';
+}
+
+/// For what from_chars does not take whole: "+1", or a label that was saved as "1.0".
+template <class Number>
+Number parse_slowly(std::string_view word) {
+  const std::optional<double> number = to_number(word);
+  if (!number) refuse("{} is not a finite number", excerpt(word));
+  require(std::abs(*number) <= static_cast<double>(std::numeric_limits<Number>::max()), "{} is too large", word);
+  require(std::is_floating_point_v<Number> || *number == std::floor(*number), "{} is not a whole number", word);
+  return static_cast<Number>(*number);
+}
+
+template <class Number>
+void parse_line(std::string_view line, std::vector<Number>& row) {
+  row.clear();
+  const char* const end = line.data() + line.size();
+  for (const char* start = line.data(); (start = std::find_if_not(start, end, is_separator)) != end;) {
+    Number number{};
+    auto [next, error] = std::from_chars(start, end, number);
+    if (error != std::errc{} || (next != end && !is_separator(*next)) || !std::isfinite(number)) {
+      next = std::find_if(start, end, is_separator);
+      number = parse_slowly<Number>({start, next});
+    }
+    row.push_back(number);
+    start = next;
+  }
+}
+
+/// Calls `use` with the numbers of each line that has any. `columns` = 0 takes the count from the first line.
+/// Returns the number of columns.
+template <class Number>
+int for_each_row(const BlockFile& file, size_t columns, const auto& use) {
+  constexpr size_t longest_line = size_t{1} << 24;
+  int64_t number = 0;
+  std::vector<Number> row;
+  const auto take = [&](std::string_view line) {
+    if (++number == 1) {
+      if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+      if (line.find('\0') != std::string_view::npos) refuse("this is not UTF-8 text (was it saved as UTF-16?)");
+    }
+    try {
+      parse_line(line, row);
+      if (row.empty()) return;
+      if (columns == 0) columns = row.size();
+      if (row.size() != columns) refuse("expected {} values, found {}", columns, row.size());
+      use(std::span<const Number>(row));
+    } catch (const InputError& error) {
+      refuse("line {}: {}", number, error.what());
+    }
+  };
+  located(file.name, [&] {
+    std::string carried;
+    file.read([&](std::string_view block) {
+      for (size_t end = 0; (end = block.find('\n')) != std::string_view::npos; block.remove_prefix(end + 1)) {
+        take(carried.empty() ? block.substr(0, end) : std::string_view(carried.append(block.substr(0, end))));
+        carried.clear();
+      }
+      carried.append(block);
+      require(carried.size() <= longest_line, "line {} is longer than {} bytes", number + 1, longest_line);
+    });
+    take(carried);
+  });
+  return static_cast<int>(columns);
+}
+
+class TuParser {
+ public:
+  TuParser(std::span<const BlockFile> files, std::string_view origin) : files_(files), origin_(origin) {}
+
+  GraphSet parse() && {
+    const BlockFile& edges = needed("A");
+    read_labels(needed("graph_labels"));
+    read_indicator(needed("graph_indicator"));
+    set_.tag_columns = read_node_values(find("node_labels"), &Graph::tags);
+    set_.attribute_columns = read_node_values(find("node_attributes"), &Graph::attributes);
+    read_edges(edges);
+    return std::move(set_);
+  }
+
+ private:
+  struct Place {
+    int graph, node;
+  };
+
+  [[nodiscard]] const BlockFile* find(std::string_view part) const {
+    const BlockFile* found = nullptr;
+    const std::string suffix = lower(formatted("_{}.txt", part));
+    for (const BlockFile& file : files_) {
+      // macOS leaves a hidden twin of each file in its archives.
+      if (!lower(file.name).ends_with(suffix) || file.name.find("/._") != std::string::npos) continue;
+      if (found != nullptr) refuse("{} holds more than one data set: {} and {}", origin_, found->name, file.name);
+      found = &file;
+    }
+    return found;
+  }
+
+  [[nodiscard]] const BlockFile& needed(std::string_view part) const {
+    const BlockFile* file = find(part);
+    if (file == nullptr) refuse("{} is not a TU data set for classification: it has no NAME_{}.txt", origin_, part);
+    return *file;
+  }
+
+  void read_labels(const BlockFile& file) {
+    std::vector<int> values;
+    for_each_row<int>(file, 1, [&](auto row) { values.push_back(row[0]); });
+    require(!values.empty(), "{}: the file is empty", file.name);
+    const std::set<int> distinct(values.begin(), values.end());
+    set_.class_values.assign(distinct.begin(), distinct.end());
+    set_.graphs.resize(values.size());
+    for (size_t i = 0; i < values.size(); ++i) {
+      set_.graphs[i].label =
+          static_cast<int>(std::ranges::lower_bound(set_.class_values, values[i]) - set_.class_values.begin());
+    }
+  }
+
+  void read_indicator(const BlockFile& file) {
+    sizes_.resize(set_.graphs.size());
+    for_each_row<int>(file, 1, [&](auto row) {
+      require(row[0] >= 1 && row[0] <= std::ssize(sizes_), "graph {} does not exist: the labels name graphs 1 to {}",
+              row[0], sizes_.size());
+      places_.push_back({row[0] - 1, sizes_[row[0] - 1]++});
+    });
+    const auto empty = std::ranges::find(sizes_, 0);
+    require(empty == sizes_.end(), "{}: graph {} has a label but no nodes", file.name, empty - sizes_.begin() + 1);
+  }
+
+  template <class Number>
+  int read_node_values(const BlockFile* file, std::vector<Number> Graph::* values) {
+    if (file == nullptr) return 0;
+    size_t node = 0;
+    const int columns = for_each_row<Number>(*file, 0, [&](auto row) {
+      require(node < places_.size(), "more lines than the {} nodes of the graph indicator", places_.size());
+      std::vector<Number>& target = set_.graphs[places_[node++].graph].*values;
+      target.insert(target.end(), row.begin(), row.end());
+    });
+    require(node == places_.size(), "{}: {} lines, but the graph indicator has {} nodes", file->name, node,
+            places_.size());
+    return columns;
+  }
+
+  void read_edges(const BlockFile& file) {
+    std::vector<std::vector<Pair>> edges(sizes_.size());
+    const auto place_of = [&](int node) {
+      if (node < 1 || node > std::ssize(places_)) refuse("node {} does not exist: nodes are 1 to {}", node, places_.size());
+      return places_[node - 1];
+    };
+    for_each_row<int>(file, 2, [&](auto row) {
+      const Place from = place_of(row[0]);
+      const Place to = place_of(row[1]);
+      if (from.graph != to.graph) {
+        refuse("the edge from node {} to node {} joins graphs {} and {}", row[0], row[1], from.graph + 1, to.graph + 1);
+      }
+      edges[from.graph].push_back(Pair::of(from.node, to.node));
+    });
+    for (size_t i = 0; i < edges.size(); ++i) set_.graphs[i].connect(sizes_[i], std::move(edges[i]));
+  }
+
+  std::span<const BlockFile> files_;
+  std::string_view origin_;
+  GraphSet set_;
+  std::vector<int> sizes_;
+  std::vector<Place> places_;
+};
+
+}  // namespace
+
+GraphSet parse_tu(std::span<const BlockFile> files, std::string_view origin) { return TuParser(files, origin).parse(); }
+
+}  // namespace graphveil

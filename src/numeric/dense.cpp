@@ -1,0 +1,102 @@
+#include "graphveil/numeric/dense.hpp"
+
+#include <algorithm>
+#include <complex>
+
+#define LAPACK_COMPLEX_CPP
+#define HAVE_LAPACK_CONFIG_H
+#include <lapacke.h>
+
+#include "graphveil/core/text.hpp"
+
+namespace graphveil::numeric {
+namespace {
+
+/// Eigenvalues and singular values this far below the largest are taken for zero.
+constexpr double negligible = 1e-10;
+
+void check(lapack_int info, const char* routine) {
+  if (info != 0) throw std::runtime_error(formatted("LAPACK's {} failed with code {}", routine, info));
+}
+
+lapack_int narrow(Index size) { return static_cast<lapack_int>(size); }
+
+}  // namespace
+
+Spectrum symmetric_spectrum(Matrix matrix) {
+  const lapack_int size = narrow(matrix.rows());
+  Vector values(size);
+  check(LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, matrix.data(), size, values.data()), "dsyevd");
+  return {std::move(values), std::move(matrix)};
+}
+
+Svd reduced_svd(Matrix matrix) {
+  const lapack_int rows = narrow(matrix.rows());
+  const lapack_int columns = narrow(matrix.cols());
+  const lapack_int most = std::min(rows, columns);
+  Matrix left(rows, most);
+  Vector values(most);
+  Matrix right(most, columns);
+  check(LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', rows, columns, matrix.data(), rows, values.data(), left.data(), rows,
+                       right.data(), most),
+        "dgesdd");
+  const Index rank = (values.array() > negligible * values(0)).count();
+  return {left.leftCols(rank), values.head(rank), right.topRows(rank).transpose()};
+}
+
+Matrix orthonormalised(Matrix columns) {
+  const lapack_int rows = narrow(columns.rows());
+  const lapack_int count = narrow(columns.cols());
+  Vector reflectors(count);
+  check(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, rows, count, columns.data(), rows, reflectors.data()), "dgeqrf");
+  check(LAPACKE_dorgqr(LAPACK_COL_MAJOR, rows, count, count, columns.data(), rows, reflectors.data()), "dorgqr");
+  return columns;
+}
+
+std::vector<int> independent_columns(Matrix matrix, Index count) {
+  const lapack_int rows = narrow(matrix.rows());
+  std::vector<int> pivots(matrix.cols());
+  Vector reflectors(rows);
+  check(LAPACKE_dgeqp3(LAPACK_COL_MAJOR, rows, narrow(matrix.cols()), matrix.data(), rows, pivots.data(),
+                       reflectors.data()),
+        "dgeqp3");
+  pivots.resize(count);
+  for (int& pivot : pivots) --pivot;
+  return pivots;
+}
+
+Matrix gaussian(Index rows, Index columns, Random& random) {
+  RowMajor values(rows, columns);
+  std::generate_n(values.data(), values.size(), [&] { return random.normal(); });
+  return values;
+}
+
+Matrix gaussian_field(const Matrix& laplacian, Index count, Random& random) {
+  const auto [values, vectors] = symmetric_spectrum(laplacian);
+  const Vector deviations = (values.array() > negligible * values.maxCoeff()).select(values.array().rsqrt(), 0);
+  // The symmetric root, so that the draw does not depend on the signs of the eigenvectors.
+  const Matrix noise = vectors.transpose() * gaussian(laplacian.rows(), count, random);
+  return vectors * Matrix(deviations.asDiagonal() * noise);
+}
+
+Matrix centred(const Matrix& points) { return points.rowwise() - RowVector(points.colwise().mean()); }
+
+Matrix squared_distances(const Matrix& from, const Matrix& to) {
+  const Vector from_norms = from.rowwise().squaredNorm();
+  const Vector to_norms = to.rowwise().squaredNorm();
+  Matrix result = from * to.transpose();
+  for (Index j = 0; j < result.cols(); ++j) {
+    result.col(j) = (from_norms.array() + to_norms(j) - 2 * result.col(j).array()).max(0);
+  }
+  return result;
+}
+
+Matrix gather_rows(parallel::Team& team, const Matrix& own) {
+  if (team.size() == 1) return own;
+  std::vector<double> values(own.size());
+  Eigen::Map<RowMajor>(values.data(), own.rows(), own.cols()) = own;
+  values = team.gather(std::move(values));
+  return Eigen::Map<RowMajor>(values.data(), std::ssize(values) / own.cols(), own.cols());
+}
+
+}  // namespace graphveil::numeric
