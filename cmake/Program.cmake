@@ -9,7 +9,6 @@ find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_library(LAPACKE_LIBRARY NAMES lapacke openblas mkl_rt REQUIRED)
-find_path(LAPACKE_INCLUDE_DIR lapacke.h REQUIRED)
 
 # PETSc's and SLEPc's modules set PETSC_DIR and SLEPC_DIR, and seldom PKG_CONFIG_PATH.
 find_package(PkgConfig REQUIRED)
@@ -26,7 +25,26 @@ target_compile_definitions(graphveil_parallel_objects PUBLIC OMPI_SKIP_MPICXX MP
 graphveil_part(numeric dense.cpp petsc.cpp points.cpp
   USES parallel PUBLIC Eigen3::Eigen BLAS::BLAS PkgConfig::SLEPC PRIVATE ${LAPACKE_LIBRARY})
 target_compile_definitions(graphveil_numeric_objects PUBLIC EIGEN_USE_BLAS)
-target_include_directories(graphveil_numeric_objects SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
 graphveil_part(cluster clr.cpp laplacian.cpp USES numeric PRIVATE Boost::headers)
 graphveil_part(ppda anchors.cpp evaluate.cpp exact.cpp generators.cpp measures.cpp smacof.cpp USES cluster)
 graphveil_part(io archive.cpp delimited.cpp locate.cpp table.cpp USES graph PRIVATE LibArchive::LibArchive Boost::headers)
+graphveil_part(store digest.cpp file.cpp frames.cpp lease.cpp results.cpp table.cpp
+  USES core PRIVATE HighFive::HighFive MPI::MPI_C PkgConfig::XXHASH)
+graphveil_part(sweep agenda.cpp dispatcher.cpp folder.cpp grid.cpp guard.cpp job.cpp ledger.cpp manifest.cpp
+  messages.cpp plan.cpp progress.cpp scheduler.cpp sweep.cpp worker.cpp
+  USES store parallel PRIVATE tomlplusplus::tomlplusplus)
+graphveil_part(experiments cloak_commands.cpp cloak_experiment.cpp data.cpp ppda_experiment.cpp release.cpp summary.cpp
+  USES cloak ppda io sweep)
+graphveil_part(cli build.cpp command.cpp data_commands.cpp main.cpp output.cpp sweep_commands.cpp
+  USES experiments PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
+
+set(generated "${PROJECT_BINARY_DIR}/generated")
+add_custom_target(graphveil_version BYPRODUCTS "${generated}/version.hpp"
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION} -DOUTPUT=${generated}/version.hpp
+    -P ${PROJECT_SOURCE_DIR}/cmake/Version.cmake)
+add_dependencies(graphveil_cli_objects graphveil_version)
+target_include_directories(graphveil_cli_objects SYSTEM PRIVATE "${generated}")
+
+add_executable(graphveil src/main.cpp)
+target_link_libraries(graphveil PRIVATE graphveil::cli graphveil_warnings)
+install(TARGETS graphveil)

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <complex>
 
-#define LAPACK_COMPLEX_CPP
-#define HAVE_LAPACK_CONFIG_H
-#include <lapacke.h>
+// Eigen ships the header, which MKL and several distributions do not.
+#include <Eigen/src/misc/lapacke.h>
 
 #include "graphveil/core/text.hpp"
 

@@ -27,8 +27,9 @@ void on_signals();
 void request();
 bool requested();
 
-/// While `expired`, `check` throws the error of a task that has passed its time limit.
-void set_expired(bool expired);
+/// From now on, `check` throws `time_limit_message` after this many seconds; 0 lifts the limit.
+void set_time_limit(double seconds);
+constexpr const char* time_limit_message = "passed the job's cell_time_limit";
 
 void check();
 /// The half of `check` for code that answers a stop request in its own way.

@@ -1,0 +1,58 @@
+#include "graphveil/experiments/data.hpp"
+
+#include "graphveil/core/bytes.hpp"
+#include "graphveil/core/error.hpp"
+#include "graphveil/graph/motifs.hpp"
+#include "graphveil/io/archive.hpp"
+#include "graphveil/io/locate.hpp"
+#include "graphveil/ppda/generators.hpp"
+#include "graphveil/store/digest.hpp"
+
+namespace graphveil::experiments {
+namespace {
+
+fs::path locate(const std::string& name, const fs::path& data_folder) {
+  std::vector<std::string> generated = {std::string(motifs_name)};
+  for (const ppda::Generator& generator : ppda::generators()) generated.push_back(generator.name);
+  return io::locate(name, data_folder, generated);
+}
+
+}  // namespace
+
+Parameter dataset_parameter(std::string help) {
+  return {.name = "dataset", .fallback = "", .help = std::move(help), .required = true};
+}
+
+bool names_graphs(const std::string& name, const fs::path& data_folder) {
+  return lower(name) == motifs_name || (ppda::find_generator(name) == nullptr && io::holds_graphs(locate(name, data_folder)));
+}
+
+GraphSet load_graphs(const std::string& name, const fs::path& data_folder) {
+  require(names_graphs(name, data_folder), "{} is not a set of graphs (a TU folder or zip)", name);
+  return lower(name) == motifs_name ? motif_graphs() : io::read_graphs(locate(name, data_folder));
+}
+
+FeatureTable load_table(const std::string& name, const fs::path& data_folder, const io::ColumnChoice& columns, bool tell) {
+  require(!names_graphs(name, data_folder), "{} is a folder or a set of graphs, where a table is due", name);
+  FeatureTable table = io::read_table(locate(name, data_folder), columns);
+  for (const std::string& remark : tell ? table.remarks : std::vector<std::string>()) note(remark);
+  return table;
+}
+
+std::string hash_of(const GraphSet& set) {
+  Encoder hashes;
+  hashes(set.class_values, set.tag_columns, set.attribute_columns);
+  for (const Graph& graph : set.graphs) hashes(store::digest_of(encode(graph)));
+  return store::digest_of(hashes.bytes).hex();
+}
+
+std::string hash_of(const FeatureTable& table) {
+  const std::string_view values(reinterpret_cast<const char*>(table.values.data()), table.values.size() * sizeof(double));
+  return store::digest_of(encode(table.rows, table.columns, table.labels, store::digest_of(values))).hex();
+}
+
+void check_unchanged(const std::string& name, const std::string& hash, const std::string& planned_hash) {
+  require(hash == planned_hash, "the data set {} has changed since the sweep was planned", name);
+}
+
+}  // namespace graphveil::experiments

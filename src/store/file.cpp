@@ -1,0 +1,107 @@
+#include "graphveil/store/file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <random>
+#include <system_error>
+
+#include "graphveil/core/text.hpp"
+
+namespace graphveil::store {
+
+File::File(fs::path path, int flags) : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+  check(descriptor_ >= 0, "open");
+}
+
+File::~File() { close(descriptor_); }
+
+File File::open(const fs::path& path) { return {path, O_RDONLY}; }
+File File::create(const fs::path& path) { return {path, O_WRONLY | O_CREAT | O_EXCL}; }
+
+void File::check(bool succeeded, const char* action) const {
+  if (succeeded) return;
+  const int cause = errno;
+  throw std::system_error(cause, std::generic_category(), formatted("cannot {} {}", action, path_.string()));
+}
+
+void File::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+    check(written >= 0, "write");
+    bytes.remove_prefix(written);
+  }
+}
+
+// Some file systems cannot sync a folder, and say EINVAL.
+void File::sync() const { check(fsync(descriptor_) == 0 || errno == EINVAL, "write"); }
+
+uint64_t File::size() const {
+  struct stat status{};
+  check(fstat(descriptor_, &status) == 0, "read");
+  return status.st_size;
+}
+
+double File::changed() const {
+  struct stat status{};
+  check(fstat(descriptor_, &status) == 0, "read");
+  return static_cast<double>(status.st_mtim.tv_sec) + 1e-9 * static_cast<double>(status.st_mtim.tv_nsec);
+}
+
+std::string File::read(uint64_t offset, uint64_t size) const {
+  std::string bytes(size, '\0');
+  size_t filled = 0;
+  for (ssize_t got = 1; got > 0 && filled < size; filled += got) {
+    got = pread(descriptor_, bytes.data() + filled, size - filled, static_cast<off_t>(offset + filled));
+    check(got >= 0, "read");
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+std::string read_file(const fs::path& path) {
+  const File file = File::open(path);
+  return file.read(0, file.size());
+}
+
+void replace_file(const fs::path& path, std::string_view bytes) {
+  const fs::path part = path.parent_path() / formatted(".{}.{}.part", path.filename().string(), unique_name());
+  try {
+    File file = File::create(part);
+    file.append(bytes);
+    file.sync();
+    fs::rename(part, path);
+  } catch (const std::system_error&) {
+    unlink(part.c_str());
+    throw;
+  }
+  File::open(fs::absolute(path).parent_path()).sync();
+}
+
+void remove_leftovers(const fs::path& folder) {
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  for (const fs::path& part : files_in(folder, ".part")) {
+    const bool ours = part.filename().string().starts_with('.') && part.stem().extension().string().size() == 17;
+    std::error_code gone;
+    if (ours && fs::last_write_time(part, gone) < long_ago) fs::remove(part, gone);
+  }
+}
+
+std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension) {
+  std::vector<fs::path> paths;
+  if (!fs::exists(folder)) return paths;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == extension) paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::string unique_name() {
+  std::random_device source("/dev/urandom");
+  return formatted("{:08x}{:08x}", source(), source());
+}
+
+}  // namespace graphveil::store

@@ -1,0 +1,125 @@
+#include "graphveil/store/results.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <highfive/highfive.hpp>
+
+#include "graphveil/core/error.hpp"
+#include "graphveil/store/file.hpp"
+
+namespace graphveil::store {
+namespace {
+
+using HighFive::CompoundType;
+
+/// HDF5 cannot close a file on a full disk, so the file is built in memory and written as plain bytes.
+struct InMemory {
+  static void apply(hid_t list) { H5Pset_fapl_core(list, size_t{1} << 22, false); }
+};
+
+/// The file is never changed in place, so it needs none of the locks that some NFS and Lustre mounts lack.
+struct WithoutLocks {
+  static void apply(hid_t list) { H5Pset_file_locking(list, false, true); }
+};
+
+template <class Number>
+HighFive::DataType type_of(const std::vector<Number>& /*items*/) {
+  return HighFive::create_datatype<Number>();
+}
+
+HighFive::DataType type_of(const std::vector<std::string>& items) {
+  size_t longest = 1;
+  for (const std::string& item : items) longest = std::max(longest, item.size());
+  return HighFive::FixedLengthStringType(longest, HighFive::StringPadding::NullPadded, HighFive::CharacterSet::Utf8);
+}
+
+void pack(char* field, const auto& number) { std::memcpy(field, &number, sizeof number); }
+void pack(char* field, const std::string& text) { std::ranges::copy(text, field); }
+
+void unpack(std::string_view field, auto& number) { std::memcpy(&number, field.data(), sizeof number); }
+void unpack(std::string_view field, std::string& text) { text = field.substr(0, field.find('\0')); }
+
+void write_table(HighFive::File& file, const Table& table) {
+  std::vector<CompoundType::member_def> members;
+  size_t width = 0;
+  for (const Column& column : table.columns) {
+    members.emplace_back(column.name, std::visit([](const auto& items) { return type_of(items); }, column.values), width);
+    width += members.back().base_type.getSize();
+  }
+  std::string rows(width * table.rows(), '\0');
+  for (size_t i = 0; i < members.size(); ++i) {
+    std::visit(
+        [&](const auto& items) {
+          for (size_t row = 0; row < items.size(); ++row) pack(&rows[row * width + members[i].offset], items[row]);
+        },
+        table.columns[i].values);
+  }
+  const CompoundType type(members, width);
+  file.createDataSet(table.name, HighFive::DataSpace(table.rows()), type).write_raw(rows.data(), type);
+}
+
+Value example_of(const HighFive::DataType& type) {
+  if (type == HighFive::create_datatype<int64_t>()) return 0;
+  if (type == HighFive::create_datatype<double>()) return 0.0;
+  require(type.isFixedLenStr(), "a column has a type that graphveil does not write");
+  return "";
+}
+
+Table read_table(const HighFive::File& file, const std::string& name) {
+  const HighFive::DataSet set = file.getDataSet(name);
+  const CompoundType type(set.getDataType());
+  const size_t width = type.getSize();
+  std::string rows(width * set.getElementCount(), '\0');
+  set.read_raw(rows.data(), type);
+  Table table{name, {}};
+  for (const auto& member : type.getMembers()) {
+    const size_t size = member.base_type.getSize();
+    std::visit(
+        [&](auto& items) {
+          for (size_t start = member.offset; start < rows.size(); start += width) {
+            unpack(std::string_view(rows).substr(start, size), items.emplace_back());
+          }
+        },
+        table.columns.emplace_back(member.name, example_of(member.base_type)).values);
+  }
+  return table;
+}
+
+std::string file_image(std::span<const Table> tables, const Record& attributes) {
+  HighFive::FileAccessProps access;
+  access.add(InMemory{});
+  HighFive::File file(unique_name(), HighFive::File::Truncate, access);
+  file.createAttribute("format_version", results_version);
+  for (const auto& [name, value] : attributes) {
+    std::visit([&](const auto& held) { file.createAttribute(name, held); }, value);
+  }
+  for (const Table& table : tables) write_table(file, table);
+  file.flush();
+  std::string image(std::max<ssize_t>(H5Fget_file_image(file.getId(), nullptr, 0), 0), '\0');
+  if (H5Fget_file_image(file.getId(), image.data(), image.size()) <= 0) throw std::runtime_error("HDF5 gave no file image");
+  return image;
+}
+
+}  // namespace
+
+void write_results(const fs::path& path, std::span<const Table> tables, const Record& attributes) {
+  replace_file(path, file_image(tables, attributes));
+}
+
+std::vector<Table> read_results(const fs::path& path) try {
+  const HighFive::SilenceHDF5 quiet;
+  HighFive::FileAccessProps access;
+  access.add(WithoutLocks{});
+  const HighFive::File file(path.string(), HighFive::File::ReadOnly, access);
+  const auto version = file.getAttribute("format_version").read<int64_t>();
+  require(version <= results_version, "{} has format version {}, and needs a newer graphveil", path.string(), version);
+  std::vector<Table> tables;
+  for (const std::string& name : file.listObjectNames()) tables.push_back(read_table(file, name));
+  return tables;
+} catch (const HighFive::Exception& error) {
+  refuse("{} is not a graphveil results file: {}", path.string(), error.what());
+}
+
+std::string hdf5_version() { return formatted("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE); }
+
+}  // namespace graphveil::store
