@@ -1,5 +1,7 @@
 #include "graphveil/store/results.hpp"
 
+#include <hdf5.h>
+
 #include <algorithm>
 #include <cstring>
 #include <highfive/highfive.hpp>

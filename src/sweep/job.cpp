@@ -1,7 +1,7 @@
 #include "graphveil/sweep/job.hpp"
 
 #include <algorithm>
-#include <toml++/toml.hpp>
+#include <toml++/toml.h>
 
 #include "graphveil/core/error.hpp"
 #include "graphveil/store/file.hpp"
