@@ -82,10 +82,10 @@ void print_summary(const sweep::Summary& summary, const Arguments& arguments) {
       if (const auto& summarise = sweep::Experiments::get(table.name).summary) std::cout << summarise(table) << '\n';
     }
     print_text(summary.status);
+    std::cout << "The results are in " << sweep::Folder(arguments.text("output")).results().string() << '\n';
   }
   std::cout.flush();
-  note(summary.exit_status == exit_resumable ? "stopped early; the same command resumes"
-                                             : "the results are in " + sweep::Folder(arguments.text("output")).results().string());
+  if (summary.exit_status == exit_resumable) note("stopped early; the same command resumes");
 }
 
 ExitStatus run_sweep(const Arguments& arguments) {

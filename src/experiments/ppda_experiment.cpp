@@ -15,6 +15,7 @@ namespace {
 
 constexpr int evaluate_version = 1;
 constexpr int generators_version = 1;
+constexpr int usual_clients = 450;
 constexpr int64_t most_generated_values = 500'000'000;
 
 Parameters parameters() {
@@ -33,7 +34,7 @@ struct Outline {
 /// Sets `anchors` to that if it is 0.
 Outline generated_outline(const ppda::Generator& generator, Record& settings) {
   const int64_t columns = settings.count("dimension") > 0 ? settings.count("dimension") : generator.dimension;
-  int64_t rows = settings.integer("clients");
+  int64_t rows = settings.count("clients") > 0 ? settings.count("clients") : usual_clients;
   if (settings.text("protocol") == "paper") {
     if (settings.integer("anchors") == 0) {
       settings.set("anchors", std::max<int64_t>(generator.classes > 0 ? std::min(rows / 9, columns - 1) : columns - 1, 1));
@@ -62,7 +63,9 @@ double estimated_seconds(const ppda::Shape& shape, const Record& cell, bool fiel
   const auto anchors = static_cast<double>(shape.anchors);
   const auto dimension = static_cast<double>(shape.dimension);
   double iterations = 0;
-  if (cell.text("solver") == "smacof") iterations = std::min(cell.real("tolerance") > 0 ? 300.0 : 1e12, 1.0 * cell.integer("iterations"));
+  if (cell.text("solver") == "smacof" && (cell.text("start") == "paper" || cell.real("tolerance") == 0)) {
+    iterations = std::min(1.4 / std::max(cell.real("tolerance"), 1e-12), static_cast<double>(cell.integer("iterations")));
+  }
   return 1e-10 * (clients * clients * (2 * dimension + 100) + 10 * anchors * anchors * dimension) +
          (10 + iterations) * clients * anchors * (1e-10 * dimension + 5e-9) + (shape.clusters > 0 ? 3e-4 * clients : 0) +
          (field ? 2e-10 * std::pow(clients + anchors, 3) : 0);
@@ -118,7 +121,7 @@ const bool registered = sweep::Experiments::add("ppda", {parameters, ppda::evalu
 
 Parameters rows_parameters() {
   return io::ColumnChoice::parameters() +
-         Parameters{{"clients", 450, "generators: rows, beside those held out as anchors", 3, 1e7},
+         Parameters{{"clients", 0, "generators: rows, beside those held out as anchors; 0 takes 450", 0, 1e7},
                     {"dimension", 0, "generators: features; 0 takes the paper's (er 200, ba 400, rgg 700, blobs 1000)", 0, 1e5}};
 }
 

@@ -25,8 +25,8 @@ GraphSet motif_graphs(int count) {
     for (int i = 0; i < size; ++i) {
       edges.push_back(Pair::of(place[i], place[(i + 1) % size]));
       if (graph.label == 1) edges.push_back(Pair::of(place[i], place[(i + 2) % size]));
-      // Motif nodes mostly carry their class's label, so the class can be learned, but not perfectly.
-      if (random.uniform() < 0.8) graph.tags[place[i]] = graph.label;
+      // Half of the motif's nodes carry their class's label, so the class can be learned, but not perfectly.
+      if (random.uniform() < 0.5) graph.tags[place[i]] = graph.label;
     }
     graph.connect(nodes, std::move(edges));
   }

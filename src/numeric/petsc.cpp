@@ -1,5 +1,6 @@
 #include "graphveil/numeric/petsc.hpp"
 
+#include <array>
 #include <stdexcept>
 
 #include "graphveil/core/text.hpp"
@@ -12,9 +13,11 @@ void start_petsc() {
   // A world of one, because the ranks of a sweep get here at different times, or never.
   PETSC_COMM_WORLD = MPI_COMM_SELF;
   // A forgotten petscrc file must not change results, and the signal handlers are ours.
-  petsc(PetscOptionsSetValue(nullptr, "-skip_petscrc", "true"));
-  petsc(PetscOptionsSetValue(nullptr, "-no_signal_handler", "true"));
-  petsc(SlepcInitializeNoArguments());
+  static std::array<std::string, 3> words = {"graphveil", "-skip_petscrc", "-no_signal_handler"};
+  static std::array<char*, 4> pointers = {words[0].data(), words[1].data(), words[2].data(), nullptr};
+  int count = words.size();
+  char** arguments = pointers.data();
+  petsc(SlepcInitialize(&count, &arguments, nullptr, nullptr));
   petsc(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
   parallel::at_finish([] { static_cast<void>(SlepcFinalize()); });
 }

@@ -91,7 +91,7 @@ Parameters evaluation_parameters() {
           {"anchors", 0, "0 takes min(features + 1, 1025) if blind, else 10% of the rows, at most features - 1", 0, 20000},
           choice("start", "exact", {"exact", "paper"}, "smacof: from the exact solver's result, or at random as in the paper"),
           {"iterations", 5000, "smacof: most iterations", 1, 1e12},
-          {"tolerance", 1e-3, "smacof: stop when an iteration lowers the stress by less than this share; 0 never does", 0, 1},
+          {"tolerance", 1e-4, "smacof: stop when an iteration lowers the stress by less than this share; 0 never does", 0, 1},
           {"neighbours", 10, "neighbours of each client in the graph and in the F-score", 1, 1000},
           {"clusters", 0, "0 takes the number of labels, and does not cluster a table without labels", 0, 1000},
           seed_parameter()};
