@@ -22,6 +22,7 @@ sweep::Options sweep_options(const Arguments& arguments) {
   if (arguments.has("seed")) options.overrides.push_back("seed=" + arguments.text("seed"));
   options.redo = arguments.all("redo");
   options.retry_failed = arguments.has("retry-failed");
+  options.prepare_only = arguments.has("prepare");
   if (arguments.has("time-limit")) options.time_limit = parse_duration(arguments.text("time-limit"));
   if (arguments.has("shard")) {
     const std::string shard = arguments.text("shard");
@@ -162,7 +163,8 @@ std::vector<Command> sweep_commands() {
                        {"seed", Takes::value, "VALUES", "short for --set seed=VALUES"},
                        {"redo", Takes::values, "KEY=VALUES", "compute these cells again, and what depends on them"},
                        {"retry-failed", Takes::nothing, "", "run failed cells again"},
-                       {"shard", Takes::value, "I/N", "run one of N parts of the job; I counts from 0 or from 1"},
+                       {"prepare", Takes::nothing, "", "apply --redo and --retry-failed, and leave the work to a later run"},
+{"shard", Takes::value, "I/N", "run one of N parts of the job; I counts from 0 or from 1"},
                        {"time-limit", Takes::value, "TIME", "stop, resumable, after 90s, 15m, 2h or 1:30:00"}},
            .parameters = {},
            .parallel = true,

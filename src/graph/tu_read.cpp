@@ -64,8 +64,10 @@ int for_each_row(const BlockFile& file, size_t columns, const auto& use) {
   };
   located(file.name, [&] {
     std::string carried;
+    char line_end = '\0';
     file.read([&](std::string_view block) {
-      for (size_t end = 0; (end = block.find('\n')) != std::string_view::npos; block.remove_prefix(end + 1)) {
+      if (line_end == '\0') line_end = block.find('\n') == std::string_view::npos && block.find('\r') < block.size() - 1 ? '\r' : '\n';
+      for (size_t end = 0; (end = block.find(line_end)) != std::string_view::npos; block.remove_prefix(end + 1)) {
         take(carried.empty() ? block.substr(0, end) : std::string_view(carried.append(block.substr(0, end))));
         carried.clear();
       }

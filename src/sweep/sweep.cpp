@@ -63,7 +63,7 @@ class Leader {
     });
     const Job job = read_job(options_.job, options_.overrides);
     Plan plan = make_plan(job, options_.data_folder);
-    require(ranks_needed(plan) <= parallel::size_of(MPI_COMM_WORLD), "a cell asks for {} ranks, and the sweep has {}",
+    require(options_.prepare_only || ranks_needed(plan) <= parallel::size_of(MPI_COMM_WORLD), "a cell asks for {} ranks, and the sweep has {}",
             ranks_needed(plan), parallel::size_of(MPI_COMM_WORLD));
     plan.manifest.attributes = options_.attributes;
     plan.manifest.attributes.set_all({{"job", job.text}, {"overrides", join(options_.overrides, " ")}});
@@ -107,9 +107,12 @@ class Leader {
         fs::remove(folder_.checkpoint_path(entry.task));
       }
       journal.write(agenda.entries);
-      error = dispatch(Dispatcher(plan, agenda, options_, job.cell_time_limit, ledger, journal), journal, renewer);
+      journal.sync();
+      if (!options_.prepare_only) {
+        error = dispatch(Dispatcher(plan, agenda, options_, job.cell_time_limit, ledger, journal), journal, renewer);
+      }
     }
-    judge(plan, agenda, ledger, summary);
+    if (!options_.prepare_only) judge(plan, agenda, ledger, summary);
     return error;
   }
 

@@ -15,6 +15,7 @@ struct Options {
   std::vector<std::string> overrides;  ///< Selections, as `parse_selection` reads them.
   std::vector<std::string> redo;
   bool retry_failed = false;
+  bool prepare_only = false;  ///< Records the cells and drops what is to be redone, but runs no task.
   int shard = 0, shards = 1;
   double time_limit = 0;  ///< Seconds; 0 is none.
   std::string build;      ///< The program's fingerprint.

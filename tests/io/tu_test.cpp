@@ -1,0 +1,56 @@
+#include <map>
+
+#include "graphveil/io/archive.hpp"
+#include "support.hpp"
+
+namespace graphveil {
+namespace {
+
+/// A triangle and an edge, with some files replaced.
+GraphSet read_with(std::map<std::string, std::string> files) {
+  files.insert({{"A", "1, 2\n2, 1\n2, 3\n1, 3\n4, 5\n"},
+                {"graph_indicator", "1\n1\n1\n2\n2\n2\n"},
+                {"graph_labels", "1\n-1\n"},
+                {"node_labels", "7\n8\n7\n9\n9\n7\n"}});
+  const Scratch scratch;
+  for (const auto& [part, text] : files) scratch.write("T_" + part + ".txt", text);
+  return io::read_graphs(scratch.path);
+}
+
+TEST(Tu, IsRead) {
+  const GraphSet set = read_with({});
+  EXPECT_THAT(set.class_values, ElementsAre(-1, 1));
+  EXPECT_THAT(set.graphs, ElementsAre(graph_of(3, {{0, 1}, {0, 2}, {1, 2}}, {7, 8, 7}, 1), graph_of(3, {{0, 1}}, {9, 9, 7}, 0)));
+}
+
+TEST(Tu, OtherSpellingsGiveTheSameGraphs) {
+  EXPECT_EQ(read_with({{"A", "\xEF\xBB\xBF" "1\t2\r\n\r\n3;2\r\n1 3\r\n1,3\r\n3,3\r\n5,4"}, {"graph_labels", "+1\n-1.0\n\n"}}), read_with({}));
+  EXPECT_EQ(read_with({{"graph_labels", "1\r-1\r"}}), read_with({}));
+}
+
+TEST(Tu, FaultsAreNamedByFileLineAndCause) {
+  const auto refused = [](const char* part, const char* text) { return refusal([&] { return read_with({{part, text}}); }); };
+  EXPECT_THAT(refused("A", "1, 2\n2, 9\n"), HasSubstr("T_A.txt: line 2: node 9 does not exist"));
+  EXPECT_THAT(refused("A", "1, 4\n"), HasSubstr("line 1: the edge from node 1 to node 4 joins graphs 1 and 2"));
+  EXPECT_THAT(refused("A", "1, 2\r\n\r\n3\r\n"), HasSubstr("line 3: expected 2 values, found 1"));
+  EXPECT_THAT(refused("graph_labels", "1\n0.5\n"), HasSubstr("T_graph_labels.txt: line 2: 0.5 is not a whole number"));
+  EXPECT_THAT(refused("graph_labels", "1\n"), HasSubstr("line 4: graph 2 does not exist"));
+  EXPECT_THAT(refused("node_labels", "1\n"), HasSubstr("1 lines, but the graph indicator has 6 nodes"));
+  EXPECT_THAT(refused("node_attributes", "nan\n"), HasSubstr("line 1: 'nan' is not a finite number"));
+}
+
+TEST(Tu, WhatIsWrittenReadsBack) {
+  Random random(0, "test");
+  GraphSet set{.graphs = {}, .class_values = {-3, 4}, .tag_columns = 1, .attribute_columns = 2};
+  for (int i = 0; i < 20; ++i) {
+    Graph& graph = set.graphs.emplace_back(random_graph(random, 1 + i, 0.3, 4));
+    for (int value = 0; value < 2 * graph.nodes(); ++value) graph.attributes.push_back(static_cast<float>(random.normal()));
+  }
+  const Scratch scratch;
+  write_tu(set, scratch.path / "copy");
+  EXPECT_EQ(io::read_graphs(scratch.path / "copy"), set);
+  EXPECT_THAT(refusal([&] { write_tu(set, scratch.path / "copy"); }), HasSubstr("exists"));
+}
+
+}  // namespace
+}  // namespace graphveil
