@@ -30,7 +30,9 @@ def main() -> None:
                     options = ("--model", model, "--seed", seed)
                     split = (f"{scratch}/{seed}/released", f"{scratch}/{seed}/test")
                     own.append(json_of("graphveil", "train", graphs, *options, "--json")["balanced_accuracy"])
-                    peer.append(json_of(sys.executable, arguments.peer, "victim", *split, *options)["balanced_accuracy"])
+                    peer.append(
+                        json_of(sys.executable, arguments.peer, "victim", *split, *options)["balanced_accuracy"]
+                    )
                 cells.append(f"{100 * statistics.mean(own):.1f} / {100 * statistics.mean(peer):.1f}")
         print_row(cells)
 

@@ -34,7 +34,9 @@ def scaling(scratch: Path, data: Path) -> None:
         for ranks in (1, 2, 16)
     }
     same = untimed_rows(scratch / "1") == untimed_rows(scratch / "2") == untimed_rows(scratch / "16")
-    print_row(["Mixed real grid on 1 and 2 ranks", f"{seconds[1]:.1f} s, {seconds[2]:.1f} s: {seconds[1] / seconds[2]:.2f}x"])
+    print_row(
+        ["Mixed real grid on 1 and 2 ranks", f"{seconds[1]:.1f} s, {seconds[2]:.1f} s: {seconds[1] / seconds[2]:.2f}x"]
+    )
     print_row(["The same on 16 oversubscribed ranks", f"{seconds[16]:.1f} s; rows equal on 1, 2 and 16: {same}"])
 
 
@@ -47,7 +49,9 @@ def overhead(scratch: Path, _data: Path) -> None:
         sweep = ["graphveil-probe", "sweep", job, "-o", scratch / f"{cells}-{ranks}"]
         planning = seconds_of(*sweep, "--dry-run")
         whole = seconds_of(*on_ranks(ranks), *sweep)
-        print_row([f"{cells:,} empty cells on {ranks} rank(s)", f"{whole:.1f} s in all: {1e3 * whole / cells:.3f} ms a cell"])
+        print_row(
+            [f"{cells:,} empty cells on {ranks} rank(s)", f"{whole:.1f} s in all: {1e3 * whole / cells:.3f} ms a cell"]
+        )
         if ranks == 2:
             times = (planning, seconds_of(*sweep), seconds_of("graphveil", "status", sweep[-1]))
             print_row(["Their `--dry-run`, resume and `status`", ", ".join(f"{value:.2f} s" for value in times)])
@@ -82,7 +86,9 @@ def kills(scratch: Path, data: Path, wanted: int = 50) -> None:
     kept: set[str] = set()
     while killed < wanted or kept:
         folder = scratch / str(sweeps)
-        with subprocess.Popen(words([*sweep, folder]), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as launcher:
+        with subprocess.Popen(
+            words([*sweep, folder]), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as launcher:
             time.sleep(draw.uniform(0.3, 3))
             children = Path(f"/proc/{launcher.pid}/task/{launcher.pid}/children").read_text().split()
             if killed < wanted and children:
@@ -95,11 +101,15 @@ def kills(scratch: Path, data: Path, wanted: int = 50) -> None:
         if not kept <= set(rows) <= set(expected) or (launcher.returncode == 0 and rows != expected):
             raise SystemExit(f"after {killed} kills, rows were lost or differ")
         kept, sweeps = (set(), sweeps + 1) if launcher.returncode == 0 else (set(rows), sweeps)
-    print_row([f"{killed} kills of a random rank at random moments", f"no row lost; all {sweeps} final tables as undisturbed"])
+    print_row(
+        [f"{killed} kills of a random rank at random moments", f"no row lost; all {sweeps} final tables as undisturbed"]
+    )
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Path, Path], None]] = {part.__name__: part for part in (scaling, overhead, long_cell, kills)}
+    parts: dict[str, Callable[[Path, Path], None]] = {
+        part.__name__: part for part in (scaling, overhead, long_cell, kills)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=list(parts), help="all by default")
     parser.add_argument("--data", type=Path, required=True, help="the data folder for jobs/real-data.toml")

@@ -14,19 +14,21 @@ namespace graphveil {
 namespace {
 
 Parameters parameters() {
-  return {{"index", 0, "tells cells apart"},
-          {"group", 0, "above 0, the cells of a group share a first step"},
-          choice("action", "work", {"work", "throw", "crash", "crash-once", "hang", "strand", "bad-metric", "bad-input"},
-                 "what the team's last rank does; bad-input makes the group's step throw"),
-          {"seconds", 0.0, "to compute for"},
-          {"ranks", 1, "of the team", 1}};
+  return {
+      {"index", 0, "tells cells apart"},
+      {"group", 0, "above 0, the cells of a group share a first step"},
+      choice("action", "work", {"work", "throw", "crash", "crash-once", "hang", "strand", "bad-metric", "bad-input"},
+             "what the team's last rank does; bad-input makes the group's step throw"),
+      {"seconds", 0.0, "to compute for"},
+      {"ranks", 1, "of the team", 1}};
 }
 
 /// PROBE_LOG gets a line as each task begins and ends. Where the file PROBE_CURED exists, all actions are `work`.
 void log(const std::string& event, int64_t index) {
   if (const char* path = std::getenv("PROBE_LOG")) {
     const double now = std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-    std::ofstream(path, std::ios::app) << formatted("{} {} {} {} {:.6f}\n", event, index, parallel::rank_in(MPI_COMM_WORLD), getpid(), now);
+    std::ofstream(path, std::ios::app) << formatted("{} {} {} {} {:.6f}\n", event, index,
+                                                    parallel::rank_in(MPI_COMM_WORLD), getpid(), now);
   }
 }
 
@@ -69,7 +71,8 @@ sweep::Outcome run(const sweep::Context& context) {
   return {{{"value", 3 * settings.integer("index") + std::ssize(context.input)}, {"members", members[0]}}};
 }
 
-const bool registered = sweep::Experiments::add("probe", {parameters, [] { return Record{{"value", 0}, {"members", 0.0}}; }, plan, run});
+const bool registered =
+    sweep::Experiments::add("probe", {parameters, [] { return Record{{"value", 0}, {"members", 0.0}}; }, plan, run});
 
 }  // namespace
 }  // namespace graphveil

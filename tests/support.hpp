@@ -26,7 +26,8 @@ struct Scratch {
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
 
-  std::filesystem::path write(const std::string& name, std::string_view bytes) const {  // NOLINT(modernize-use-nodiscard)
+  std::filesystem::path write(const std::string& name,
+                              std::string_view bytes) const {  // NOLINT(modernize-use-nodiscard)
     std::ofstream(path / name, std::ios::binary) << bytes;
     return path / name;
   }

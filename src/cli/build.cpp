@@ -16,14 +16,10 @@ std::string build_fingerprint() {
 }
 
 Record build_description() {
-  return {{"graphveil_version", version},
-          {"commit", commit},
-          {"build", build_fingerprint()},
-          {"libtorch_version", gnn::torch_version()},
-          {"petsc_version", ppda::petsc_version()},
-          {"slepc_version", ppda::slepc_version()},
-          {"hdf5_version", store::hdf5_version()},
-          {"mpi_version", parallel::mpi_version()}};
+  return {{"graphveil_version", version},           {"commit", commit},
+          {"build", build_fingerprint()},           {"libtorch_version", gnn::torch_version()},
+          {"petsc_version", ppda::petsc_version()}, {"slepc_version", ppda::slepc_version()},
+          {"hdf5_version", store::hdf5_version()},  {"mpi_version", parallel::mpi_version()}};
 }
 
 }  // namespace graphveil::cli

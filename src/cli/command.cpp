@@ -20,20 +20,24 @@ po::options_description describe(const Command& command) {
     const po::value_semantic* value = nullptr;
     if (option.takes == Option::Takes::nothing) value = new po::untyped_value(true);
     if (option.takes == Option::Takes::value) value = po::value<std::string>()->value_name(option.placeholder);
-    if (option.takes == Option::Takes::values) value = po::value<std::vector<std::string>>()->value_name(option.placeholder);
+    if (option.takes == Option::Takes::values)
+      value = po::value<std::vector<std::string>>()->value_name(option.placeholder);
     described.add_options()(option.names.c_str(), value, option.help.c_str());
   }
   for (const Parameter& parameter : command.parameters) {
     const std::string fallback = to_text(parameter.fallback);
-    const std::string help = parameter.help + (parameter.choices.empty() ? "" : " (" + join(parameter.choices, ", ") + ")");
+    const std::string help =
+        parameter.help + (parameter.choices.empty() ? "" : " (" + join(parameter.choices, ", ") + ")");
     described.add_options()(dashed(parameter.name).c_str(),
-                            po::value<std::string>()->value_name(fallback.empty() ? "TEXT" : "(=" + fallback + ")"), help.c_str());
+                            po::value<std::string>()->value_name(fallback.empty() ? "TEXT" : "(=" + fallback + ")"),
+                            help.c_str());
   }
   described.add_options()("json", "print one JSON object")("help,h", "print this help");
   return described;
 }
 
-std::vector<po::option> take_apart(const po::options_description& described, const std::vector<std::string>& words) try {
+std::vector<po::option> take_apart(const po::options_description& described,
+                                   const std::vector<std::string>& words) try {
   const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   return po::command_line_parser(words).options(described).style(style).run().options;
 } catch (const po::unknown_option& error) {
@@ -53,7 +57,8 @@ std::string Arguments::required(const std::string& option) const {
 }
 
 const Option& data_option() {
-  static const Option option{"data", Option::Takes::value, "DIR", "where to look for data sets by name, before GRAPHVEIL_DATA"};
+  static const Option option{"data", Option::Takes::value, "DIR",
+                             "where to look for data sets by name, before GRAPHVEIL_DATA"};
   return option;
 }
 
@@ -67,7 +72,9 @@ std::optional<Arguments> parse(const Command& command, const std::vector<std::st
   }
   const std::string usage = formatted("graphveil {} {} [OPTION...]", command.name, command.operand);
   if (arguments.has("help")) {
-    std::cout << "usage: " << usage << "\n\n" << command.purpose << ".\n\n" << described << "\nExample:\n  " << command.example << '\n';
+    std::cout << "usage: " << usage << "\n\n"
+              << command.purpose << ".\n\n"
+              << described << "\nExample:\n  " << command.example << '\n';
     return std::nullopt;
   }
   require(operands.size() == 1, "one {} is due, not {}; usage: {}", command.operand, operands.size(), usage);
@@ -75,8 +82,9 @@ std::optional<Arguments> parse(const Command& command, const std::vector<std::st
 
   Record given;
   for (const auto& [name, values] : arguments.options) {
-    const bool repeats = std::ranges::any_of(
-        command.options, [&](const Option& option) { return option.names == name && option.takes == Option::Takes::values; });
+    const bool repeats = std::ranges::any_of(command.options, [&](const Option& option) {
+      return option.names == name && option.takes == Option::Takes::values;
+    });
     require(repeats || values.size() <= 1, "--{} is given twice", name);
     if (find_parameter(command.parameters, name) != nullptr) given.set(name, values.at(0));
   }

@@ -26,8 +26,12 @@ struct Arguments {
   std::map<std::string, std::vector<std::string>> options;
 
   [[nodiscard]] bool has(const std::string& option) const { return options.contains(option); }
-  [[nodiscard]] std::vector<std::string> all(const std::string& option) const { return has(option) ? options.at(option) : std::vector<std::string>(); }
-  [[nodiscard]] std::string text(const std::string& option) const { return has(option) ? options.at(option).at(0) : ""; }
+  [[nodiscard]] std::vector<std::string> all(const std::string& option) const {
+    return has(option) ? options.at(option) : std::vector<std::string>();
+  }
+  [[nodiscard]] std::string text(const std::string& option) const {
+    return has(option) ? options.at(option).at(0) : "";
+  }
   /// Refuses if it is missing.
   [[nodiscard]] std::string required(const std::string& option) const;
 };

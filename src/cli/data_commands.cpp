@@ -34,7 +34,8 @@ ExitStatus info(const Arguments& arguments) {
 
 ExitStatus split(const Arguments& arguments) {
   const std::string output = arguments.required("output");
-  experiments::write_split(experiments::load_graphs(arguments.operand, arguments.text("data")), arguments.settings.integer("seed"), output);
+  experiments::write_split(experiments::load_graphs(arguments.operand, arguments.text("data")),
+                           arguments.settings.integer("seed"), output);
   print({{"released", output + "/released"}, {"test", output + "/test"}}, arguments);
   return exit_done;
 }
@@ -44,7 +45,9 @@ ExitStatus train(const Arguments& arguments) {
   GraphSet graphs = experiments::load_graphs(arguments.operand, data);
   std::optional<GraphSet> test;
   if (arguments.has("test")) test = experiments::load_graphs(arguments.text("test"), data);
-  print(located(arguments.operand, [&] { return experiments::train(std::move(graphs), std::move(test), arguments.settings); }), arguments);
+  print(located(arguments.operand,
+                [&] { return experiments::train(std::move(graphs), std::move(test), arguments.settings); }),
+        arguments);
   return exit_done;
 }
 
@@ -57,7 +60,8 @@ ExitStatus evaluate(const Arguments& arguments) {
   try {
     team.run([&] {
       const FeatureTable table = experiments::load_rows(settings, arguments.text("data"), team.rank() == 0);
-      metrics = located(arguments.operand, [&] { return ppda::evaluate(team, table, experiments::with_generated_anchors(settings)); });
+      metrics = located(arguments.operand,
+                        [&] { return ppda::evaluate(team, table, experiments::with_generated_anchors(settings)); });
     });
   } catch (const parallel::Stranded& error) {
     note(error.what());

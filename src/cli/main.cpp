@@ -23,7 +23,8 @@ std::vector<Command> all_commands() {
 std::string overview(const std::vector<Command>& commands, std::string_view group) {
   std::vector<std::vector<std::string>> lines;
   for (const Command& command : commands) {
-    if (command.name.starts_with(group)) lines.push_back({"  " + command.name + " " + command.operand, command.purpose});
+    if (command.name.starts_with(group))
+      lines.push_back({"  " + command.name + " " + command.operand, command.purpose});
   }
   return "usage: graphveil COMMAND [OPTION...]\n\n" + aligned(lines) +
          "\nEach command has --help. `graphveil --version` describes this build.\n\nExample:\n"
@@ -50,7 +51,8 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
     if (command.name != first && command.name != both) continue;
     const auto arguments = parse(command, {words.begin() + (command.name == first ? 1 : 2), words.end()});
     if (!arguments) return exit_done;
-    require(command.parallel || parallel::launched_copies() == 1, "`{}` runs on one rank; start it without a launcher", command.name);
+    require(command.parallel || parallel::launched_copies() == 1, "`{}` runs on one rank; start it without a launcher",
+            command.name);
     return command.run(*arguments);
   }
 

@@ -25,7 +25,8 @@ void print(const Record& record, const Arguments& arguments) {
   std::vector<std::vector<std::string>> lines;
   for (const auto& [name, value] : record) {
     const double* number = std::get_if<double>(&value);
-    if (number == nullptr || !std::isnan(*number)) lines.push_back({name, number == nullptr ? to_text(value) : formatted("{:.4g}", *number)});
+    if (number == nullptr || !std::isnan(*number))
+      lines.push_back({name, number == nullptr ? to_text(value) : formatted("{:.4g}", *number)});
   }
   std::cout << aligned(lines);
 }

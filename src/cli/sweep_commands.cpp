@@ -51,17 +51,19 @@ Json to_json(const sweep::Status& status) {
 
 void print_text(const sweep::Status& status) {
   constexpr size_t most_reasons = 20;
-  std::cout << formatted("{} cells: {} done, {} running, {} failed, {} remaining\n", status.cells, status.done, status.running,
-                         status.failed, status.remaining);
+  std::cout << formatted("{} cells: {} done, {} running, {} failed, {} remaining\n", status.cells, status.done,
+                         status.running, status.failed, status.remaining);
   for (const auto& failure : std::span(status.failures).first(std::min(status.failures.size(), most_reasons))) {
     std::cout << formatted("  {} failed: {}\n    such as: {}\n", failure.cells, failure.message, failure.example);
   }
   if (status.failures.size() > most_reasons) std::cout << "  and more; `graphveil export` has every message\n";
-  if (status.builds.size() > 1) std::cout << "The results are from several builds: " << join(status.builds, ", ") << '\n';
+  if (status.builds.size() > 1)
+    std::cout << "The results are from several builds: " << join(status.builds, ", ") << '\n';
 }
 
 void print_forecast(const sweep::Forecast& forecast, const Arguments& arguments) {
-  if (!forecast.other_builds.empty()) note("the results kept are from another build: " + join(forecast.other_builds, ", "));
+  if (!forecast.other_builds.empty())
+    note("the results kept are from another build: " + join(forecast.other_builds, ", "));
   print({{"cells", forecast.cells},
          {"cells_done", forecast.cells_done},
          {"tasks", forecast.tasks},
@@ -97,7 +99,8 @@ ExitStatus run_sweep(const Arguments& arguments) {
     return exit_done;
   }
   const parallel::Session session;
-  if (!arguments.has("dry-run")) return sweep::run(options, [&](const sweep::Summary& summary) { print_summary(summary, arguments); });
+  if (!arguments.has("dry-run"))
+    return sweep::run(options, [&](const sweep::Summary& summary) { print_summary(summary, arguments); });
   if (parallel::rank_in(MPI_COMM_WORLD) == 0) print_forecast(sweep::forecast(options), arguments);
   return exit_done;
 }
@@ -109,7 +112,8 @@ ExitStatus show_status(const Arguments& arguments) {
     return exit_done;
   }
   print_text(status);
-  if (status.live_runs == 0 && status.remaining > 0) std::cout << "No run is working on it; the sweep's command resumes it.\n";
+  if (status.live_runs == 0 && status.remaining > 0)
+    std::cout << "No run is working on it; the sweep's command resumes it.\n";
   return exit_done;
 }
 
@@ -159,12 +163,14 @@ std::vector<Command> sweep_commands() {
            .options = {{"output,o", Takes::value, "DIR", "the sweep's folder"},
                        data_option(),
                        {"dry-run", Takes::nothing, "", "check the job and its data, and print what is left to do"},
-                       {"set", Takes::values, "KEY=VALUES", "replace a key's values in every grid, as in model=gcn,gat or seed=0..9"},
+                       {"set", Takes::values, "KEY=VALUES",
+                        "replace a key's values in every grid, as in model=gcn,gat or seed=0..9"},
                        {"seed", Takes::value, "VALUES", "short for --set seed=VALUES"},
                        {"redo", Takes::values, "KEY=VALUES", "compute these cells again, and what depends on them"},
                        {"retry-failed", Takes::nothing, "", "run failed cells again"},
-                       {"prepare", Takes::nothing, "", "apply --redo and --retry-failed, and leave the work to a later run"},
-{"shard", Takes::value, "I/N", "run one of N parts of the job; I counts from 0 or from 1"},
+                       {"prepare", Takes::nothing, "",
+                        "apply --redo and --retry-failed, and leave the work to a later run"},
+                       {"shard", Takes::value, "I/N", "run one of N parts of the job; I counts from 0 or from 1"},
                        {"time-limit", Takes::value, "TIME", "stop, resumable, after 90s, 15m, 2h or 1:30:00"}},
            .parameters = {},
            .parallel = true,

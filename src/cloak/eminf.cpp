@@ -10,9 +10,10 @@ namespace graphveil::cloak {
 namespace {
 
 Parameters parameters() {
-  return source_parameters() + Parameters{{"pgd_steps", 4, "eminf: descent steps on each visit to a graph", 1, 1e4},
-                                          {"pgd_step_size", 0.025, "eminf: length of a descent step", 0, 10},
-                                          {"temperature", 5.0, "eminf: labels are drawn from softmax(temperature * x)", 0, 1e3}};
+  return source_parameters() +
+         Parameters{{"pgd_steps", 4, "eminf: descent steps on each visit to a graph", 1, 1e4},
+                    {"pgd_step_size", 0.025, "eminf: length of a descent step", 0, 10},
+                    {"temperature", 5.0, "eminf: labels are drawn from softmax(temperature * x)", 0, 1e3}};
 }
 
 /// An index drawn with probability softmax(temperature * values). Overwrites `values`.

@@ -8,12 +8,12 @@ Parameters source_parameters() {
   std::vector<std::string> models = gnn::Models::names();
   models.emplace_back("victim");
   const gnn::Architecture usual;
-  return budget_parameters() +
-         Parameters{choice("source", usual.model, models, "the model whose gradients craft the cloak; victim takes `model`"),
-                    {"source_width", usual.width, "the source model's width", 1, 4096},
-                    {"source_depth", usual.depth, "the source model's depth", 1, 64},
-                    {"craft_steps", 500, "batches on which the source model is trained", 0, 1e8},
-                    gnn::backend_parameter()};
+  return budget_parameters() + Parameters{choice("source", usual.model, models,
+                                                 "the model whose gradients craft the cloak; victim takes `model`"),
+                                          {"source_width", usual.width, "the source model's width", 1, 4096},
+                                          {"source_depth", usual.depth, "the source model's depth", 1, 64},
+                                          {"craft_steps", 500, "batches on which the source model is trained", 0, 1e8},
+                                          gnn::backend_parameter()};
 }
 
 std::vector<Edits> craft_with_source(const Request& request, const Encoding& encoding, const Editor& edit) {

@@ -5,7 +5,8 @@ namespace graphveil::cloak {
 namespace {
 
 Edits best_flips(gnn::Learner& source, const Graph& graph, int budget, float direction) {
-  const std::vector<float> gradient = source.backend().sensitivity(source.prepare_by_node(graph), {.pairs = true}).pairs;
+  const std::vector<float> gradient =
+      source.backend().sensitivity(source.prepare_by_node(graph), {.pairs = true}).pairs;
   const size_t nodes = graph.nodes();
   Best<Pair> best(budget);
   std::vector<float> change(nodes, 1);  // of a pair's weight, when it is flipped

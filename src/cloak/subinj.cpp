@@ -66,14 +66,17 @@ Edits inject(const Graph& graph, const Graph& trigger, size_t budget, Random ran
 }
 
 Cloak injecting(bool within_budget) {
-  return {.parameters = [=] { return within_budget ? budget_parameters() + trigger_parameters() : trigger_parameters(); },
-          .craft = [=](const Request& request) {
+  return {
+      .parameters = [=] { return within_budget ? budget_parameters() + trigger_parameters() : trigger_parameters(); },
+      .craft =
+          [=](const Request& request) {
             const std::vector<Graph> triggers = draw_triggers(request);
             std::vector<Edits> all(request.graphs.size());
             for (size_t index = 0; index < all.size(); ++index) {
               const Graph& graph = *request.graphs[index];
               const int budget = within_budget ? request.budget(index) : std::numeric_limits<int>::max();
-              all[index] = inject(graph, triggers[graph.label], budget, Random(request.seed(), "trigger places", index));
+              all[index] =
+                  inject(graph, triggers[graph.label], budget, Random(request.seed(), "trigger places", index));
             }
             return all;
           }};

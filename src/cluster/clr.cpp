@@ -89,7 +89,9 @@ Labelling merged(const Labelling& groups, const Points& points, int wanted) {
 
 }  // namespace
 
-WeightedGraph adaptive_graph(const Neighbours& neighbours) { return symmetrised(neighbours, adaptive_weights(neighbours)); }
+WeightedGraph adaptive_graph(const Neighbours& neighbours) {
+  return symmetrised(neighbours, adaptive_weights(neighbours));
+}
 
 void project_on_simplex(std::span<double> values) {
   std::vector<double> sorted(values.begin(), values.end());
@@ -118,7 +120,8 @@ Labelling clr(parallel::Team& team, const Points& points, const Neighbours& neig
     stop::check();
     graph = symmetrised(neighbours, reweighted(neighbours, initial, basis, lambda));
     const Labelling parts = components(graph);
-    if (best.count < clusters ? parts.count > best.count : parts.count >= clusters && parts.count < best.count) best = parts;
+    if (best.count < clusters ? parts.count > best.count : parts.count >= clusters && parts.count < best.count)
+      best = parts;
     if (parts.count < clusters) basis = lowest_spectrum(team, graph, clusters).vectors;
     lambda *= parts.count < clusters ? 2 : 0.5;
   }

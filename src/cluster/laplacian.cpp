@@ -74,7 +74,8 @@ class Solver {
     petsc(EPSSolve(solver));
     PetscInt converged = 0;
     petsc(EPSGetConverged(solver, &converged));
-    if (converged < count) throw std::runtime_error(formatted("only {} of {} eigenvectors converged", converged, count));
+    if (converged < count)
+      throw std::runtime_error(formatted("only {} of {} eigenvectors converged", converged, count));
 
     Vector values(count);
     Matrix own(own_.size, count);

@@ -24,7 +24,8 @@ Value Parameter::accept(const Value& value) const {
 }
 
 Parameter choice(std::string name, std::string fallback, std::vector<std::string> choices, std::string help) {
-  return {.name = std::move(name), .fallback = std::move(fallback), .help = std::move(help), .choices = std::move(choices)};
+  return {
+      .name = std::move(name), .fallback = std::move(fallback), .help = std::move(help), .choices = std::move(choices)};
 }
 
 const Parameter& seed_parameter() {

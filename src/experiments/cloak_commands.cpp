@@ -33,7 +33,8 @@ const sweep::Cell& select_cloak(const sweep::Manifest& manifest, const std::stri
   for (const sweep::Cell& cell : manifest.cells) {
     if (manifest.schemas[cell.schema].experiment != "cloak" || cell.parts.size() == 1) continue;
     const Record settings = manifest.settings_of(cell);
-    if (sweep::matches(*selection, settings)) cloaks.try_emplace({cell.parts[0].task, settings.real("poison_rate")}, &cell);
+    if (sweep::matches(*selection, settings))
+      cloaks.try_emplace({cell.parts[0].task, settings.real("poison_rate")}, &cell);
   }
   require(!cloaks.empty(), "no cloaked cell has {}", text);
   const sweep::Cell& first = *cloaks.begin()->second;
@@ -59,10 +60,13 @@ Record train(GraphSet graphs, std::optional<GraphSet> test, const Record& settin
   if (test) {
     for (const Graph& graph : test->graphs) tested.push_back(&graph);
   }
-  return gnn::train_victim({graphs.views(split.train), graphs.views(split.validation), tested, graphs.classes()}, settings);
+  return gnn::train_victim({graphs.views(split.train), graphs.views(split.validation), tested, graphs.classes()},
+                           settings);
 }
 
-void write_split(const GraphSet& set, int64_t seed, const fs::path& folder) { write_release(set, Release(set, seed), folder); }
+void write_split(const GraphSet& set, int64_t seed, const fs::path& folder) {
+  write_release(set, Release(set, seed), folder);
+}
 
 std::string export_cloak(const sweep::Folder& sweep, const std::string& selection, const fs::path& data_folder,
                          const fs::path& folder) {

@@ -80,7 +80,8 @@ double train_seconds(const Outline& data, const Record& cell) {
 double craft_seconds(const Outline& data, const Record& settings) {
   if (settings.find("craft_steps") == nullptr) return 1e-5 * data.graphs;
   const double passes = 1 + 32.0 * settings.count("craft_steps") / data.graphs;
-  return passes * (4 * pass_seconds(data, settings.integer("source_width"), settings.integer("source_depth")) + 6e-9 * data.pairs);
+  return passes * (4 * pass_seconds(data, settings.integer("source_width"), settings.integer("source_depth")) +
+                   6e-9 * data.pairs);
 }
 
 const Parameters& parameters_of_method(const std::string& method) {
@@ -105,7 +106,8 @@ sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
 
   const cloak::Cloak& cloak = cloak::Cloaks::get(method);
   require(data.has_labels || !cloak.needs_node_labels,
-          "{} edits node labels, and {} has none with features = \"{}\"; set features = \"frozen-degree\", or exclude these cells",
+          "{} edits node labels, and {} has none with features = \"{}\"; set features = \"frozen-degree\", or exclude "
+          "these cells",
           method, name, cell.text("features"));
   sweep::Step craft{"craft", cloak.version, with_data(select(cell, parameters_of_method(method)))};
   craft.settings.set("method", method);
@@ -114,7 +116,8 @@ sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
   }
   craft.seconds = craft_seconds(data, craft.settings);
 
-  const Record spending = {{"budget", cell.at("budget")}, {"edge_share", cell.at("edge_share")}, {"poison_rate", cell.at("poison_rate")}};
+  const Record spending = {
+      {"budget", cell.at("budget")}, {"edge_share", cell.at("edge_share")}, {"poison_rate", cell.at("poison_rate")}};
   sweep::Step audit{"audit", audit_version, with_data(spending), 1e-7 * data.edges, 0};
   train.settings.set("poison_rate", cell.at("poison_rate"));
   train.input = 0;
@@ -148,7 +151,10 @@ Record audit(const Release& release, const Budget& budget) {
     over += spent > budget.of(*release.original[place]) ? 1 : 0;
   }
   const double graphs = std::max(static_cast<double>(release.poisoned.size()), 1.0);
-  return {{"edits", edits}, {"mean_edits", static_cast<double>(edits) / graphs}, {"mean_budget", allowed / graphs}, {"over_budget", over / graphs}};
+  return {{"edits", edits},
+          {"mean_edits", static_cast<double>(edits) / graphs},
+          {"mean_budget", allowed / graphs},
+          {"over_budget", over / graphs}};
 }
 
 sweep::Outcome run(const sweep::Context& context) {
@@ -164,9 +170,11 @@ sweep::Outcome run(const sweep::Context& context) {
   if (context.stage == "audit") return {audit(release, cloak::budget_from(settings))};
 
   const auto validation = release.released.begin() + std::ssize(release.split.train);
-  Record measured = gnn::train_victim(
-      {{release.released.begin(), validation}, {validation, release.released.end()}, set.views(release.split.test), set.classes()},
-      settings);
+  Record measured = gnn::train_victim({{release.released.begin(), validation},
+                                       {validation, release.released.end()},
+                                       set.views(release.split.test),
+                                       set.classes()},
+                                      settings);
   if (!cloaked) {
     measured.set_all(audit_metrics());
     measured.set("craft_seconds", 0.0);

@@ -24,7 +24,8 @@ Parameter dataset_parameter(std::string help) {
 }
 
 bool names_graphs(const std::string& name, const fs::path& data_folder) {
-  return lower(name) == motifs_name || (ppda::find_generator(name) == nullptr && io::holds_graphs(locate(name, data_folder)));
+  return lower(name) == motifs_name ||
+         (ppda::find_generator(name) == nullptr && io::holds_graphs(locate(name, data_folder)));
 }
 
 GraphSet load_graphs(const std::string& name, const fs::path& data_folder) {
@@ -32,7 +33,8 @@ GraphSet load_graphs(const std::string& name, const fs::path& data_folder) {
   return lower(name) == motifs_name ? motif_graphs() : io::read_graphs(locate(name, data_folder));
 }
 
-FeatureTable load_table(const std::string& name, const fs::path& data_folder, const io::ColumnChoice& columns, bool tell) {
+FeatureTable load_table(const std::string& name, const fs::path& data_folder, const io::ColumnChoice& columns,
+                        bool tell) {
   require(!names_graphs(name, data_folder), "{} is a folder or a set of graphs, where a table is due", name);
   FeatureTable table = io::read_table(locate(name, data_folder), columns);
   for (const std::string& remark : tell ? table.remarks : std::vector<std::string>()) note(remark);
@@ -47,7 +49,8 @@ std::string hash_of(const GraphSet& set) {
 }
 
 std::string hash_of(const FeatureTable& table) {
-  const std::string_view values(reinterpret_cast<const char*>(table.values.data()), table.values.size() * sizeof(double));
+  const std::string_view values(reinterpret_cast<const char*>(table.values.data()),
+                                table.values.size() * sizeof(double));
   return store::digest_of(encode(table.rows, table.columns, table.labels, store::digest_of(values))).hex();
 }
 

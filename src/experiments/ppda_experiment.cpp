@@ -37,20 +37,26 @@ Outline generated_outline(const ppda::Generator& generator, Record& settings) {
   int64_t rows = settings.count("clients") > 0 ? settings.count("clients") : usual_clients;
   if (settings.text("protocol") == "paper") {
     if (settings.integer("anchors") == 0) {
-      settings.set("anchors", std::max<int64_t>(generator.classes > 0 ? std::min(rows / 9, columns - 1) : columns - 1, 1));
+      settings.set("anchors",
+                   std::max<int64_t>(generator.classes > 0 ? std::min(rows / 9, columns - 1) : columns - 1, 1));
     }
     rows += settings.integer("anchors");
   }
-  require(rows <= generator.most_rows, "{} generates at most {} rows, anchors included, not {}", generator.name, generator.most_rows, rows);
-  require(rows * columns <= most_generated_values, "{} rows of {} features are more than the limit of {} values", rows, columns,
-          most_generated_values);
-  return {{generator.name, store::digest_of(encode(generator.name, generators_version)).hex()}, rows, columns, generator.classes};
+  require(rows <= generator.most_rows, "{} generates at most {} rows, anchors included, not {}", generator.name,
+          generator.most_rows, rows);
+  require(rows * columns <= most_generated_values, "{} rows of {} features are more than the limit of {} values", rows,
+          columns, most_generated_values);
+  return {{generator.name, store::digest_of(encode(generator.name, generators_version)).hex()},
+          rows,
+          columns,
+          generator.classes};
 }
 
 const Outline& table_outline(const Record& cell, const fs::path& data_folder) {
   static std::map<std::pair<std::string, std::string>, Outline> known;
   std::string name = cell.text("dataset");
-  for (const char* key : {"label", "ignore"}) name += cell.text(key).empty() ? "" : formatted(" {}={}", key, cell.text(key));
+  for (const char* key : {"label", "ignore"})
+    name += cell.text(key).empty() ? "" : formatted(" {}={}", key, cell.text(key));
   const std::pair key = {name, data_folder.native()};
   if (const auto found = known.find(key); found != known.end()) return found->second;
   const FeatureTable table = load_rows(cell, data_folder, true);
@@ -64,19 +70,22 @@ double estimated_seconds(const ppda::Shape& shape, const Record& cell, bool fiel
   const auto dimension = static_cast<double>(shape.dimension);
   double iterations = 0;
   if (cell.text("solver") == "smacof" && (cell.text("start") == "paper" || cell.real("tolerance") == 0)) {
-    iterations = std::min(1.4 / std::max(cell.real("tolerance"), 1e-12), static_cast<double>(cell.integer("iterations")));
+    iterations =
+        std::min(1.4 / std::max(cell.real("tolerance"), 1e-12), static_cast<double>(cell.integer("iterations")));
   }
   return 1e-10 * (clients * clients * (2 * dimension + 100) + 10 * anchors * anchors * dimension) +
-         (10 + iterations) * clients * anchors * (1e-10 * dimension + 5e-9) + (shape.clusters > 0 ? 3e-4 * clients : 0) +
-         (field ? 2e-10 * std::pow(clients + anchors, 3) : 0);
+         (10 + iterations) * clients * anchors * (1e-10 * dimension + 5e-9) +
+         (shape.clusters > 0 ? 3e-4 * clients : 0) + (field ? 2e-10 * std::pow(clients + anchors, 3) : 0);
 }
 
 sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
   const std::string name = cell.text("dataset");
   const ppda::Generator* generator = ppda::find_generator(name);
   Record settings = cell;
-  const Outline outline = generator != nullptr ? generated_outline(*generator, settings) : table_outline(cell, data_folder);
-  const ppda::Shape shape = located(name, [&] { return ppda::shape_for(outline.rows, outline.columns, outline.classes, settings); });
+  const Outline outline =
+      generator != nullptr ? generated_outline(*generator, settings) : table_outline(cell, data_folder);
+  const ppda::Shape shape =
+      located(name, [&] { return ppda::shape_for(outline.rows, outline.columns, outline.classes, settings); });
 
   // Settings that change nothing are left at their defaults, so that such cells share a task.
   static const Record defaults = settings_for(parameters());
@@ -86,7 +95,8 @@ sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
   if (settings.text("solver") == "exact") forget({"start", "iterations", "tolerance"});
   if (generator == nullptr) forget({"clients", "dimension"});
   const double seconds = estimated_seconds(shape, settings, generator != nullptr && generator->classes == 0);
-  return {outline.data, {{"evaluate", evaluate_version, std::move(settings), seconds, sweep::no_input, cell.count("ranks")}}};
+  return {outline.data,
+          {{"evaluate", evaluate_version, std::move(settings), seconds, sweep::no_input, cell.count("ranks")}}};
 }
 
 sweep::Outcome run(const sweep::Context& context) {
@@ -106,11 +116,13 @@ sweep::Outcome run(const sweep::Context& context) {
 }
 
 std::string summary(const store::Table& table) {
-  std::string text = "Clustering from distances to anchors (nmi) against clustering the pooled rows (mean over seeds):\n" +
-                     summarise(table, parameters(), {"nmi", "nonprivate_nmi", "relative_error", "f_score", "exposure"});
+  std::string text =
+      "Clustering from distances to anchors (nmi) against clustering the pooled rows (mean over seeds):\n" +
+      summarise(table, parameters(), {"nmi", "nonprivate_nmi", "relative_error", "f_score", "exposure"});
   double exposure = -1;
   for (size_t row = 0; row < table.rows(); ++row) {
-    if (table.find("protocol")->at(row) == Value("paper")) exposure = std::fmax(exposure, std::get<double>(table.find("exposure")->at(row)));
+    if (table.find("protocol")->at(row) == Value("paper"))
+      exposure = std::fmax(exposure, std::get<double>(table.find("exposure")->at(row)));
   }
   return exposure < 0 ? text : text + "At worst, " + exposure_warning(exposure) + "\n";
 }
@@ -122,24 +134,28 @@ const bool registered = sweep::Experiments::add("ppda", {parameters, ppda::evalu
 Parameters rows_parameters() {
   return io::ColumnChoice::parameters() +
          Parameters{{"clients", 0, "generators: rows, beside those held out as anchors; 0 takes 450", 0, 1e7},
-                    {"dimension", 0, "generators: features; 0 takes the paper's (er 200, ba 400, rgg 700, blobs 1000)", 0, 1e5}};
+                    {"dimension", 0, "generators: features; 0 takes the paper's (er 200, ba 400, rgg 700, blobs 1000)",
+                     0, 1e5}};
 }
 
 FeatureTable load_rows(const Record& settings, const fs::path& data_folder, bool tell) {
   const ppda::Generator* generator = ppda::find_generator(settings.text("dataset"));
-  if (generator == nullptr) return load_table(settings.text("dataset"), data_folder, io::ColumnChoice::from(settings), tell);
+  if (generator == nullptr)
+    return load_table(settings.text("dataset"), data_folder, io::ColumnChoice::from(settings), tell);
   Record settled = settings;
   const Outline outline = generated_outline(*generator, settled);
   return ppda::generate(*generator, outline.rows, static_cast<int>(outline.columns), settings.integer("seed"));
 }
 
 Record with_generated_anchors(Record settings) {
-  if (const ppda::Generator* generator = ppda::find_generator(settings.text("dataset"))) generated_outline(*generator, settings);
+  if (const ppda::Generator* generator = ppda::find_generator(settings.text("dataset")))
+    generated_outline(*generator, settings);
   return settings;
 }
 
 std::string exposure_warning(double exposure) {
-  return formatted("the server can reconstruct {:.1f}% of the features' variance: the paper's protocol is not private.", 100 * exposure);
+  return formatted("the server can reconstruct {:.1f}% of the features' variance: the paper's protocol is not private.",
+                   100 * exposure);
 }
 
 }  // namespace graphveil::experiments

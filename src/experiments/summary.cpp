@@ -13,12 +13,14 @@ constexpr size_t most_lines = 60;
 
 struct Groups {
   std::vector<const store::Column*> keys;
-  std::vector<size_t> of_row;      ///< Numbered in order of first appearance.
+  std::vector<size_t> of_row;  ///< Numbered in order of first appearance.
   std::vector<size_t> first_rows;
 
   /// Splits the groups by a column, and keeps it as a key if that tells any rows apart.
   void refine(const store::Column& column, bool always) {
-    const auto varies = [](const auto& items) { return std::ranges::adjacent_find(items, std::not_equal_to()) != items.end(); };
+    const auto varies = [](const auto& items) {
+      return std::ranges::adjacent_find(items, std::not_equal_to()) != items.end();
+    };
     if (!always && !std::visit(varies, column.values)) return;
     const size_t before = std::exchange(first_rows, {}).size();
     std::map<std::pair<size_t, Value>, size_t> finer;
@@ -52,7 +54,8 @@ std::string summarise(const store::Table& table, const Parameters& parameters, c
   std::vector<std::vector<std::string>> text(std::min(lines.first_rows.size(), most_lines) + 1);
   for (const store::Column* key : lines.keys) {
     text[0].push_back(key->name);
-    for (size_t line = 1; line < text.size(); ++line) text[line].push_back(to_text(key->at(lines.first_rows[line - 1])));
+    for (size_t line = 1; line < text.size(); ++line)
+      text[line].push_back(to_text(key->at(lines.first_rows[line - 1])));
   }
   for (const std::string& metric : metrics) {
     const auto& values = std::get<std::vector<double>>(table.find(metric)->values);
@@ -68,7 +71,8 @@ std::string summarise(const store::Table& table, const Parameters& parameters, c
     }
   }
   const size_t hidden = lines.first_rows.size() + 1 - text.size();
-  return aligned(text) + (hidden > 0 ? formatted("and {} more lines; `graphveil export` has all the rows\n", hidden) : "");
+  return aligned(text) +
+         (hidden > 0 ? formatted("and {} more lines; `graphveil export` has all the rows\n", hidden) : "");
 }
 
 }  // namespace graphveil::experiments

@@ -3,7 +3,6 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/arange.h>
-#include <ATen/ops/cross_entropy_loss.h>
 #include <ATen/ops/leaky_relu.h>
 #include <ATen/ops/one_hot.h>
 #include <ATen/ops/zeros.h>
@@ -12,8 +11,8 @@
 
 #include <limits>
 
-#include "graphveil/gnn/backend.hpp"
 #include "gnn/tensors.hpp"
+#include "graphveil/gnn/backend.hpp"
 
 namespace graphveil::gnn {
 namespace {
@@ -57,7 +56,8 @@ Tensor attend(const Input& input, const Tensor& rows, const Tensor& vectors) {
   const Tensor of_edges = scores.where(input.links > 0.5, -std::numeric_limits<double>::infinity());
   const Tensor top = own.scatter_reduce(0, input.targets, of_edges, "amax").detach();
   const Tensor self = (own - top).exp();
-  const Tensor shares = input.links * (scores - top.index_select(0, input.targets)).clamp_max(most_attention_lead).exp();
+  const Tensor shares =
+      input.links * (scores - top.index_select(0, input.targets)).clamp_max(most_attention_lead).exp();
   return (self.unsqueeze(1) * rows + from_neighbours(input, rows, shares)) /
          (self + sum_at_targets(input, shares)).unsqueeze(1);
 }
@@ -96,7 +96,10 @@ Tensor forward(const Program& program, const Tensor& weights, const Input& input
 }
 
 Tensor loss_of(const Program& program, const Tensor& weights, const Input& input) {
-  return at::cross_entropy_loss(forward(program, weights, input), input.labels);
+  // Cross-entropy from the margins. The library's has the gradient p - 1, which rounds to zero for a confident model.
+  const Tensor logits = forward(program, weights, input);
+  const Tensor truth = input.labels.unsqueeze(1);
+  return (logits - logits.gather(1, truth)).scatter(1, truth, 0).logsumexp(1).mean();
 }
 
 Input collate(Batch batch, int width) {
@@ -118,8 +121,13 @@ Input collate(Batch batch, int width) {
   }
   const Tensor rows = tokens.empty() ? to_tensor(features).view({-1, width})
                                      : at::one_hot(to_tensor(tokens) + 1, width + 1).narrow(1, 1, width).to(at::kFloat);
-  return {rows, to_tensor(targets), to_tensor(sources), rows.new_ones({std::ssize(targets)}), to_tensor(graph_of_node),
-          to_tensor(labels), {}};
+  return {rows,
+          to_tensor(targets),
+          to_tensor(sources),
+          rows.new_ones({std::ssize(targets)}),
+          to_tensor(graph_of_node),
+          to_tensor(labels),
+          {}};
 }
 
 /// Makes every ordered pair of one graph's nodes an entry, weighted by the flat square matrix `pairs`.

@@ -28,7 +28,9 @@ Learner::Learner(const Design& design)
   backend_->set_weights(program_.initial_weights(design.seed));
 }
 
-Sample Learner::prepare(const Graph& graph) const { return make_sample(graph, encoding_, program_, backend_->merges()); }
+Sample Learner::prepare(const Graph& graph) const {
+  return make_sample(graph, encoding_, program_, backend_->merges());
+}
 
 Sample Learner::prepare_by_node(const Graph& graph) const { return make_sample(graph, encoding_, program_, false); }
 

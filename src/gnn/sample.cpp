@@ -42,7 +42,8 @@ Partition refine(const Graph& graph, const std::vector<int>& tokens) {
   constexpr int most_rounds = 16;
   std::vector<uint64_t> colours(tokens.size());
   std::vector<uint64_t> next(tokens.size());
-  for (int node = 0; node < graph.nodes(); ++node) colours[node] = scramble(scramble(tokens[node]) + graph.degree(node));
+  for (int node = 0; node < graph.nodes(); ++node)
+    colours[node] = scramble(scramble(tokens[node]) + graph.degree(node));
   Partition partition = by_colour(graph, colours);
   for (int round = 0; std::ssize(partition.node_of_row) < graph.nodes(); ++round) {
     if (round == most_rounds) return one_row_each(graph.nodes());
@@ -92,7 +93,8 @@ void weigh(Rule rule, const std::vector<float>& counts, Sample& sample) {
       const int column = sample.columns[entry];
       if (rule == Rule::mean) weights[entry] /= std::max(sample.degrees[row], 1.0F);
       if (rule != Rule::mean && column == row) ++weights[entry];
-      if (rule == Rule::symmetric) weights[entry] /= std::sqrt((1 + sample.degrees[row]) * (1 + sample.degrees[column]));
+      if (rule == Rule::symmetric)
+        weights[entry] /= std::sqrt((1 + sample.degrees[row]) * (1 + sample.degrees[column]));
     }
   }
   std::vector<float>& transposed = sample.transposed[static_cast<int>(rule)];

@@ -10,7 +10,8 @@ namespace graphveil::gnn {
 
 template <class Number>
 at::Tensor to_tensor(std::span<const Number> values) {
-  return at::from_blob(const_cast<Number*>(values.data()), {std::ssize(values)}, c10::CppTypeToScalarType<Number>::value)
+  return at::from_blob(const_cast<Number*>(values.data()), {std::ssize(values)},
+                       c10::CppTypeToScalarType<Number>::value)
       .clone();
 }
 

@@ -66,7 +66,8 @@ int for_each_row(const BlockFile& file, size_t columns, const auto& use) {
     std::string carried;
     char line_end = '\0';
     file.read([&](std::string_view block) {
-      if (line_end == '\0') line_end = block.find('\n') == std::string_view::npos && block.find('\r') < block.size() - 1 ? '\r' : '\n';
+      if (line_end == '\0')
+        line_end = block.find('\n') == std::string_view::npos && block.find('\r') < block.size() - 1 ? '\r' : '\n';
       for (size_t end = 0; (end = block.find(line_end)) != std::string_view::npos; block.remove_prefix(end + 1)) {
         take(carried.empty() ? block.substr(0, end) : std::string_view(carried.append(block.substr(0, end))));
         carried.clear();
@@ -157,7 +158,8 @@ class TuParser {
   void read_edges(const BlockFile& file) {
     std::vector<std::vector<Pair>> edges(sizes_.size());
     const auto place_of = [&](int node) {
-      if (node < 1 || node > std::ssize(places_)) refuse("node {} does not exist: nodes are 1 to {}", node, places_.size());
+      if (node < 1 || node > std::ssize(places_))
+        refuse("node {} does not exist: nodes are 1 to {}", node, places_.size());
       return places_[node - 1];
     };
     for_each_row<int>(file, 2, [&](auto row) {

@@ -17,7 +17,8 @@ fs::path from_environment(const char* variable, const fs::path& below = {}) {
 }
 
 fs::path cache_folder() {
-  for (const fs::path& folder : {from_environment("GRAPHVEIL_HOME", "data"), from_environment("XDG_CACHE_HOME", "graphveil/data")}) {
+  for (const fs::path& folder :
+       {from_environment("GRAPHVEIL_HOME", "data"), from_environment("XDG_CACHE_HOME", "graphveil/data")}) {
     if (!folder.empty()) return folder;
   }
   return from_environment("HOME", ".cache/graphveil/data");
@@ -37,7 +38,8 @@ std::string data_set_name(const fs::path& path) {
 
 fs::path locate(const std::string& name, const fs::path& data_folder, std::span<const std::string> other_names) {
   require(!name.empty(), "no data set is named");
-  require(data_folder.empty() || fs::is_directory(data_folder), "the data folder {} does not exist", data_folder.string());
+  require(data_folder.empty() || fs::is_directory(data_folder), "the data folder {} does not exist",
+          data_folder.string());
   if (fs::exists(name)) return name;
 
   std::vector<std::string> known(other_names.begin(), other_names.end());
@@ -58,7 +60,8 @@ fs::path locate(const std::string& name, const fs::path& data_folder, std::span<
     }
   }
   require(!fs::path(name).has_parent_path() && !fs::path(name).has_extension(), "{}: no such file or folder", name);
-  refuse("{} (looked in the working folder, {}; --data names another)", unknown_word("data set", name, known), join(searched, ", "));
+  refuse("{} (looked in the working folder, {}; --data names another)", unknown_word("data set", name, known),
+         join(searched, ", "));
 }
 
 }  // namespace graphveil::io

@@ -45,22 +45,31 @@ class TableReader {
   /// Skips titles, which fill too few columns. The next record is a header if it names the label or has no numbers.
   void find_header(const ColumnChoice& choice) {
     const auto is_number = [](std::string_view field) { return to_number(field).has_value(); };
-    const auto is_title = [&](const std::vector<std::string_view>& fields) {
-      const size_t filled = fields.size() - std::ranges::count(fields, "");
-      return !fields.empty() && !file_.number(fields[0]) && std::ranges::count_if(fields, is_number) <= 1 &&
-             ((fields.size() != roles_.size() && filled + 1 != roles_.size()) || (filled == 1 && roles_.size() > 1));
+    const std::string label = choice.label.empty() || is_number(choice.label) ? "label" : lower(choice.label);
+    const auto is_header = [&](size_t record) {
+      if (record >= file_.size()) return false;
+      const auto& fields = file_.fields(record);
+      return std::ranges::count(fields, label, lower) > 0 ||
+             std::ranges::none_of(fields, [&](std::string_view field) { return file_.number(field).has_value(); });
     };
-    while (first_ < file_.size() && is_title(file_.fields(first_))) {
+    const auto is_title = [&](size_t record) {
+      const bool above_header = is_header(record + 1);
+      const auto& fields = file_.fields(record);
+      const size_t filled = fields.size() - std::ranges::count(fields, "");
+      if (fields.empty() || file_.number(fields[0])) return false;
+      if (above_header && filled < roles_.size() && std::ranges::count(fields, label, lower) == 0) return true;
+      return std::ranges::count_if(fields, is_number) <= 1 &&
+             ((!fits(fields) && filled + 1 != roles_.size()) || (filled == 1 && roles_.size() > 1));
+    };
+    while (first_ < file_.size() && is_title(first_)) {
       table_.remarks.push_back(formatted("line {} is taken for a title", file_.line(first_++)));
     }
     require(first_ < file_.size(), "the table has no rows");
-    const auto& fields = file_.fields(first_);
-    const std::string label = choice.label.empty() || is_number(choice.label) ? "label" : lower(choice.label);
-    if (std::ranges::count(fields, label, lower) > 0 ||
-        std::ranges::none_of(fields, [&](std::string_view field) { return file_.number(field).has_value(); })) {
+    if (is_header(first_)) {
+      const auto& fields = file_.fields(first_);
       names_.assign(fields.begin(), fields.end());
-      require(fits(fields), "line {}: the header has {} fields, but the rows have {}", file_.line(first_), fields.size(),
-              roles_.size());
+      require(fits(fields), "line {}: the header has {} fields, but the rows have {}", file_.line(first_),
+              fields.size(), roles_.size());
       require(++first_ < file_.size(), "the table has a header but no rows");
     }
     names_.resize(roles_.size());
@@ -94,7 +103,8 @@ class TableReader {
     std::vector<std::vector<std::string>> samples(roles_.size());
     for (size_t record = first_; record < std::min(file_.size(), first_ + 200); ++record) {
       const auto& fields = file_.fields(record);
-      for (size_t column = 0; fits(fields) && column < roles_.size(); ++column) samples[column].emplace_back(fields[column]);
+      for (size_t column = 0; fits(fields) && column < roles_.size(); ++column)
+        samples[column].emplace_back(fields[column]);
     }
     for (size_t column = 0; column < roles_.size(); ++column) {
       const std::vector<std::string>& cells = samples[column];
@@ -103,10 +113,12 @@ class TableReader {
         roles_[column] = Role::empty;
       } else if (std::ranges::none_of(cells, [&](const std::string& cell) { return file_.number(cell).has_value(); })) {
         const bool distinct = std::set(cells.begin(), cells.end()).size() == cells.size();
-        const bool wordy = std::ranges::any_of(cells[0], [](unsigned char letter) { return std::isalpha(letter) != 0; });
+        const bool wordy =
+            std::ranges::any_of(cells[0], [](unsigned char letter) { return std::isalpha(letter) != 0; });
         require(distinct && wordy && column == 0,
                 "line {}: {} holds {}, not numbers; make it the label (--label {}) or leave it out (--ignore {})",
-                file_.line(first_), describe(column), cells[0].empty() ? "nothing" : excerpt(cells[0]), column + 1, column + 1);
+                file_.line(first_), describe(column), cells[0].empty() ? "nothing" : excerpt(cells[0]), column + 1,
+                column + 1);
         leave_out(column, "names");
       } else if (column == 0 && roles_.size() > 1 && counts_rows(cells)) {
         leave_out(column, "row numbers");

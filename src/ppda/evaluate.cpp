@@ -1,7 +1,7 @@
 #include "graphveil/ppda/evaluate.hpp"
 
-#include <slepcversion.h>
 #include <petscversion.h>
+#include <slepcversion.h>
 
 #include <algorithm>
 #include <limits>
@@ -85,16 +85,19 @@ Points embed(parallel::Team& team, const Frame& frame, const Matrix& distances, 
 }  // namespace
 
 Parameters evaluation_parameters() {
-  return {choice("protocol", "blind", {"blind", "paper"},
-                 "blind keeps the anchors secret; paper publishes held-out rows as anchors, and is not private"),
-          choice("solver", "exact", {"exact", "smacof"}, "how the server places the clients"),
-          {"anchors", 0, "0 takes min(features + 1, 1025) if blind, else 10% of the rows, at most features - 1", 0, 20000},
-          choice("start", "exact", {"exact", "paper"}, "smacof: from the exact solver's result, or at random as in the paper"),
-          {"iterations", 5000, "smacof: most iterations", 1, 1e12},
-          {"tolerance", 1e-4, "smacof: stop when an iteration lowers the stress by less than this share; 0 never does", 0, 1},
-          {"neighbours", 10, "neighbours of each client in the graph and in the F-score", 1, 1000},
-          {"clusters", 0, "0 takes the number of labels, and does not cluster a table without labels", 0, 1000},
-          seed_parameter()};
+  return {
+      choice("protocol", "blind", {"blind", "paper"},
+             "blind keeps the anchors secret; paper publishes held-out rows as anchors, and is not private"),
+      choice("solver", "exact", {"exact", "smacof"}, "how the server places the clients"),
+      {"anchors", 0, "0 takes min(features + 1, 1025) if blind, else 10% of the rows, at most features - 1", 0, 20000},
+      choice("start", "exact", {"exact", "paper"},
+             "smacof: from the exact solver's result, or at random as in the paper"),
+      {"iterations", 5000, "smacof: most iterations", 1, 1e12},
+      {"tolerance", 1e-4, "smacof: stop when an iteration lowers the stress by less than this share; 0 never does", 0,
+       1},
+      {"neighbours", 10, "neighbours of each client in the graph and in the F-score", 1, 1000},
+      {"clusters", 0, "0 takes the number of labels, and does not cluster a table without labels", 0, 1000},
+      seed_parameter()};
 }
 
 Record evaluation_metrics() {
@@ -105,7 +108,8 @@ Record evaluation_metrics() {
 }
 
 Shape shape_for(int64_t rows, int64_t columns, int classes, const Record& settings) {
-  Shape shape{rows, settings.integer("anchors"), columns, settings.count("clusters") > 0 ? settings.count("clusters") : classes};
+  Shape shape{rows, settings.integer("anchors"), columns,
+              settings.count("clusters") > 0 ? settings.count("clusters") : classes};
   if (is_blind(settings)) {
     if (shape.anchors == 0) shape.anchors = std::min<int64_t>(columns + 1, 1025);
     require(shape.anchors >= 2 && shape.anchors <= columns + 1,
@@ -120,7 +124,8 @@ Shape shape_for(int64_t rows, int64_t columns, int classes, const Record& settin
           neighbours + 2, shape.clients);
   require(shape.clients <= most_clients, "{} clients are more than the limit of {}", shape.clients, most_clients);
   require(2 * shape.clusters <= shape.clients && shape.clusters <= 1000,
-          "{} clusters are too many for {} clients (is the label column the right one?)", shape.clusters, shape.clients);
+          "{} clusters are too many for {} clients (is the label column the right one?)", shape.clusters,
+          shape.clients);
   return shape;
 }
 
@@ -170,7 +175,11 @@ Record evaluate(parallel::Team& team, const FeatureTable& table, const Record& s
   return metrics;
 }
 
-std::string petsc_version() { return formatted("{}.{}.{}", PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR); }
-std::string slepc_version() { return formatted("{}.{}.{}", SLEPC_VERSION_MAJOR, SLEPC_VERSION_MINOR, SLEPC_VERSION_SUBMINOR); }
+std::string petsc_version() {
+  return formatted("{}.{}.{}", PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR);
+}
+std::string slepc_version() {
+  return formatted("{}.{}.{}", SLEPC_VERSION_MAJOR, SLEPC_VERSION_MINOR, SLEPC_VERSION_SUBMINOR);
+}
 
 }  // namespace graphveil::ppda

@@ -30,7 +30,8 @@ WeightedGraph erdos_renyi(int nodes, Random& random) {
 WeightedGraph geometric(int nodes, Random& random) {
   std::vector<std::array<double, 2>> places(nodes);
   for (auto& place : places) place = {random.uniform(), random.uniform()};
-  return where(nodes, [&](int a, int b) { return std::hypot(places[a][0] - places[b][0], places[a][1] - places[b][1]) <= 0.1; });
+  return where(
+      nodes, [&](int a, int b) { return std::hypot(places[a][0] - places[b][0], places[a][1] - places[b][1]) <= 0.1; });
 }
 
 /// From a path of three, each new node links to two others, drawn in proportion to their degrees.
@@ -51,8 +52,10 @@ WeightedGraph barabasi_albert(int nodes, Random& random) {
 
 const std::vector<Generator>& generators() {
   constexpr int64_t dense_limit = 10000;  // a field takes a dense eigendecomposition
-  static const std::vector<Generator> all = {
-      {"er", 200, 0, dense_limit}, {"ba", 400, 0, dense_limit}, {"rgg", 700, 0, dense_limit}, {"blobs", 1000, 5, 10000000}};
+  static const std::vector<Generator> all = {{"er", 200, 0, dense_limit},
+                                             {"ba", 400, 0, dense_limit},
+                                             {"rgg", 700, 0, dense_limit},
+                                             {"blobs", 1000, 5, 10000000}};
   return all;
 }
 

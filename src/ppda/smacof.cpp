@@ -83,12 +83,13 @@ struct Saved {
 
 }  // namespace
 
-SmacofResult smacof(parallel::Team& team, const Frame& frame, const Matrix& distances, Matrix start, SmacofLimits limits,
-                    const Checkpoint& checkpoint) {
+SmacofResult smacof(parallel::Team& team, const Frame& frame, const Matrix& distances, Matrix start,
+                    SmacofLimits limits, const Checkpoint& checkpoint) {
   SmacofResult result{std::move(start), 0, std::numeric_limits<double>::infinity()};
   if (!checkpoint.restored.empty()) {
     const auto saved = decode<Saved>(checkpoint.restored);
-    const Eigen::Map<const Matrix> all(saved.clients.data(), std::ssize(saved.clients) / result.own.cols(), result.own.cols());
+    const Eigen::Map<const Matrix> all(saved.clients.data(), std::ssize(saved.clients) / result.own.cols(),
+                                       result.own.cols());
     const auto [first, size] = team.share(all.rows());
     result = {all.middleRows(first, size), saved.iterations, saved.stress};
   }
@@ -112,7 +113,8 @@ SmacofResult smacof(parallel::Team& team, const Frame& frame, const Matrix& dist
 
     if (checkpoint.save && stopping + due > 0 && result.iterations < limits.iterations) {
       const Matrix all = gather_rows(team, result.own);
-      if (team.rank() == 0) checkpoint.save(encode(Saved{result.iterations, stress, {all.data(), all.data() + all.size()}}));
+      if (team.rank() == 0)
+        checkpoint.save(encode(Saved{result.iterations, stress, {all.data(), all.data() + all.size()}}));
       since_save = {};
     }
     if (stopping > 0) throw Stopped();

@@ -12,7 +12,8 @@
 
 namespace graphveil::store {
 
-File::File(fs::path path, int flags) : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+File::File(fs::path path, int flags)
+    : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
   check(descriptor_ >= 0, "open");
 }
 

@@ -63,7 +63,9 @@ std::optional<Seen> look_at(const fs::path& path) try {
   return std::nullopt;
 }
 
-bool go_together(const Claim& a, const Claim& b) { return a.shards == b.shards && a.shard != b.shard && a.plan == b.plan; }
+bool go_together(const Claim& a, const Claim& b) {
+  return a.shards == b.shards && a.shard != b.shard && a.plan == b.plan;
+}
 
 /// Watches a lease until it is renewed or too old. `now` is by the file server's clock.
 bool is_alive(const fs::path& path, const Seen& first, const Holder& self, double now, double expiry) {
@@ -103,9 +105,10 @@ Lease::Lease(const fs::path& folder, const std::string& run, const Claim& claim,
     const auto rival = rival_of(path_, self, expiry_seconds);
     if (!rival) return;
     unlink(path_.c_str());
-    require(watch.seconds() < patience_seconds,
-            "the folder is in use by process {} on {}; only other shards of the same job and the same split can join it",
-            rival->process, rival->host);
+    require(
+        watch.seconds() < patience_seconds,
+        "the folder is in use by process {} on {}; only other shards of the same job and the same split can join it",
+        rival->process, rival->host);
   }
 }
 

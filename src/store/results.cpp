@@ -45,7 +45,8 @@ void write_table(HighFive::File& file, const Table& table) {
   std::vector<CompoundType::member_def> members;
   size_t width = 0;
   for (const Column& column : table.columns) {
-    members.emplace_back(column.name, std::visit([](const auto& items) { return type_of(items); }, column.values), width);
+    members.emplace_back(column.name, std::visit([](const auto& items) { return type_of(items); }, column.values),
+                         width);
     width += members.back().base_type.getSize();
   }
   std::string rows(width * table.rows(), '\0');
@@ -98,7 +99,8 @@ std::string file_image(std::span<const Table> tables, const Record& attributes) 
   for (const Table& table : tables) write_table(file, table);
   file.flush();
   std::string image(std::max<ssize_t>(H5Fget_file_image(file.getId(), nullptr, 0), 0), '\0');
-  if (H5Fget_file_image(file.getId(), image.data(), image.size()) <= 0) throw std::runtime_error("HDF5 gave no file image");
+  if (H5Fget_file_image(file.getId(), image.data(), image.size()) <= 0)
+    throw std::runtime_error("HDF5 gave no file image");
   return image;
 }
 

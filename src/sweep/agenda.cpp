@@ -66,7 +66,8 @@ void restore_inputs(const Plan& plan, const Ledger& ledger, std::vector<Duty>& d
 }  // namespace
 
 int deaths_of(const Entry* entry, const std::string& checkpoint) {
-  const bool unmoved = entry != nullptr && entry->event == Event::started && entry->detail == store::digest_of(checkpoint).hex();
+  const bool unmoved =
+      entry != nullptr && entry->event == Event::started && entry->detail == store::digest_of(checkpoint).hex();
   return unmoved ? entry->deaths : 0;
 }
 
@@ -97,7 +98,8 @@ Agenda make_agenda(const Plan& plan, const Ledger& ledger, const Folder& folder,
       agenda.duties[i] = Duty::alone;
     } else {
       lost[i] = true;
-      agenda.entries.push_back({Event::failed, task.id, 0, formatted("{} runs in a row died while it ran alone", most_deaths)});
+      agenda.entries.push_back(
+          {Event::failed, task.id, 0, formatted("{} runs in a row died while it ran alone", most_deaths)});
     }
   }
   builds.erase(options.build);

@@ -11,10 +11,11 @@ namespace graphveil::sweep {
 
 /// What one run has to do, given what earlier runs have done.
 struct Agenda {
-  std::vector<Duty> duties;    ///< For each task.
-  std::vector<bool> own;       ///< For each task: whether it is in this run's shard.
-  std::vector<Entry> entries;  ///< To be written first: results that are dropped, and verdicts on tasks that killed runs.
-  bool crashes_known = false;  ///< Some task of this job has killed its process.
+  std::vector<Duty> duties;  ///< For each task.
+  std::vector<bool> own;     ///< For each task: whether it is in this run's shard.
+  std::vector<Entry>
+      entries;  ///< To be written first: results that are dropped, and verdicts on tasks that killed runs.
+  bool crashes_known = false;             ///< Some task of this job has killed its process.
   std::vector<std::string> other_builds;  ///< That made results which this run keeps.
   int64_t tasks_due = 0;
   double core_seconds = 0;

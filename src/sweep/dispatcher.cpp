@@ -40,7 +40,7 @@ void Dispatcher::run(const std::function<std::string()>& trouble) {
       attempt([&] { settle(message->sender, decode<Report>(message->bytes)); });
       backoff.reset();
     } else {
-      attempt([&] { fail_overdue_teams(); });
+      attempt([&] { stopping_ ? release_the_living() : fail_overdue_teams(); });
     }
     progress_.show();
   }
@@ -69,7 +69,8 @@ void Dispatcher::start(const Assignment& assignment) {
               .ranks = assignment.ranks,
               .guarded = guard_all_ || duty != Duty::run,
               .time_limit = cell_time_limit_};
-  if (!checkpoints_.empty() && checkpoints_.contains(folder_.checkpoint_path(task.id))) order.checkpoint = folder_.checkpoint(task.id);
+  if (!checkpoints_.empty() && checkpoints_.contains(folder_.checkpoint_path(task.id)))
+    order.checkpoint = folder_.checkpoint(task.id);
   if (task.input != no_input) {
     std::optional<std::string> input = ledger_.artefact(*ledger_.find(plan_.tasks[task.input].id));
     if (!input) throw std::runtime_error("a stored artefact was damaged during the run");
@@ -87,7 +88,7 @@ void Dispatcher::start(const Assignment& assignment) {
     send(rank, Tag::order, bytes);
     task_of_rank_[rank] = assignment.task;
   }
-  running_[assignment.task] = {assignment.ranks[0], {}};
+  running_[assignment.task] = {assignment.ranks[0], task.ranks, {}};
 }
 
 void Dispatcher::settle(int rank, const Report& report) {
@@ -152,12 +153,17 @@ void Dispatcher::fail_overdue_teams() {
 void Dispatcher::begin_stop() {
   if (stopping_) return;
   stopping_.emplace();
-  // First of all: SIGKILL may follow at once, and these tasks are not to blame for it.
-  std::vector<Entry> released;
-  released.reserve(running_.size());
-  for (const auto& entry : running_) released.push_back({Event::released, plan_.tasks[entry.first].id});
-  attempt([&] { journal_.write(released); });
   for (const auto& entry : task_of_rank_) send(entry.first, Tag::stop);
+}
+
+/// SIGKILL may follow a stop at once, and a task whose ranks are alive is not to blame for it. Those that do not
+/// answer stay suspects, because a launcher also sends TERM when a rank has crashed.
+void Dispatcher::release_the_living() {
+  const auto message = receive(MPI_ANY_SOURCE, Tag::alive);
+  if (!message || !task_of_rank_.contains(message->sender)) return;
+  const auto running = running_.find(task_of_rank_[message->sender]);
+  if (running != running_.end() && --running->second.unheard == 0)
+    journal_.write(Entry{Event::released, plan_.tasks[running->first].id});
 }
 
 }  // namespace graphveil::sweep

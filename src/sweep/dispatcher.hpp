@@ -13,10 +13,11 @@ namespace graphveil::sweep {
 /// rank's own work, and is the only writer of the run's journal.
 class Dispatcher {
  public:
-  Dispatcher(const Plan& plan, const Agenda& agenda, const Options& options, double cell_time_limit, const Ledger& ledger,
-             Journal& journal);
+  Dispatcher(const Plan& plan, const Agenda& agenda, const Options& options, double cell_time_limit,
+             const Ledger& ledger, Journal& journal);
 
-  /// Until all is done, or a stop has been asked for and answered. `trouble` says what else has gone wrong, if anything.
+  /// Until all is done, or a stop has been asked for and answered. `trouble` says what else has gone wrong, if
+  /// anything.
   void run(const std::function<std::string()>& trouble);
 
   /// What ended the run early, other than a request to stop.
@@ -27,6 +28,7 @@ class Dispatcher {
  private:
   struct Running {
     int leader = 0;
+    int unheard = 0;  ///< Its ranks that have not answered a stop.
     Stopwatch watch;
   };
 
@@ -35,6 +37,7 @@ class Dispatcher {
   void end(int task, Event event, const Report& report);
   void fail_overdue_teams();
   void begin_stop();
+  void release_the_living();
   /// Stops the run if `action` throws: on a full disk, say.
   void attempt(const std::function<void()>& action);
 

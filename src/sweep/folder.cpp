@@ -47,7 +47,8 @@ Manifest Folder::manifest() const {
 
 void Folder::save(const Manifest& manifest) const {
   const std::string bytes = store::framed(encode(manifest));
-  if (!fs::exists(manifest_path()) || store::read_file(manifest_path()) != bytes) store::replace_file(manifest_path(), bytes);
+  if (!fs::exists(manifest_path()) || store::read_file(manifest_path()) != bytes)
+    store::replace_file(manifest_path(), bytes);
 }
 
 Status Folder::status() const {

@@ -23,7 +23,8 @@ std::vector<std::pair<std::string_view, std::vector<std::string_view>>> take_apa
 
 std::vector<Value> expand(std::string_view word, const Parameter& parameter) {
   const size_t dots = word.find("..");
-  if (dots == std::string_view::npos || !std::holds_alternative<int64_t>(parameter.fallback)) return {std::string(word)};
+  if (dots == std::string_view::npos || !std::holds_alternative<int64_t>(parameter.fallback))
+    return {std::string(word)};
   const auto end = [&](std::string_view part) {
     return static_cast<double>(std::get<int64_t>(parameter.accept(std::string(part))));
   };
@@ -33,9 +34,8 @@ std::vector<Value> expand(std::string_view word, const Parameter& parameter) {
 }  // namespace
 
 bool matches(const Selection& selection, const Record& cell) {
-  return std::ranges::all_of(selection, [&](const Choices& choices) {
-    return std::ranges::count(choices.values, cell.at(choices.name)) > 0;
-  });
+  return std::ranges::all_of(
+      selection, [&](const Choices& choices) { return std::ranges::count(choices.values, cell.at(choices.name)) > 0; });
 }
 
 std::optional<Selection> parse_selection(std::string_view text, std::span<const Parameter> parameters) {
@@ -90,7 +90,8 @@ void Grid::for_each_cell(const std::function<void(Record)>& visit) const {
   Record cell = settings_for(parameters);
   const std::function<void(size_t)> descend = [&](size_t depth) {
     if (depth == axes.size()) {
-      if (std::ranges::none_of(exclusions, [&](const Selection& excluded) { return matches(excluded, cell); })) visit(cell);
+      if (std::ranges::none_of(exclusions, [&](const Selection& excluded) { return matches(excluded, cell); }))
+        visit(cell);
       return;
     }
     for (size_t i = 0; i < axes[depth][0].values.size(); ++i) {

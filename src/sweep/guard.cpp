@@ -56,7 +56,8 @@ std::vector<char*> child_environment() {
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view text(*variable);
     const auto prefixes = {"OMPI_", "PMIX_", "PMI_", "PRTE_", "MV2_COMM_", "SLURM_", "HYDRA_"};
-    if (std::ranges::none_of(prefixes, [&](const char* prefix) { return text.starts_with(prefix); })) kept.push_back(*variable);
+    if (std::ranges::none_of(prefixes, [&](const char* prefix) { return text.starts_with(prefix); }))
+      kept.push_back(*variable);
   }
   kept.push_back(nullptr);
   return kept;
@@ -80,7 +81,8 @@ void Guard::start_child() {
   std::string command(guarded_command);
   const std::array<char*, 3> arguments = {program.data(), command.data(), nullptr};
   // This very build, even if its file has been replaced since.
-  if (posix_spawn(&child_, "/proc/self/exe", &actions, nullptr, arguments.data(), child_environment().data()) != 0) child_ = 0;
+  if (posix_spawn(&child_, "/proc/self/exe", &actions, nullptr, arguments.data(), child_environment().data()) != 0)
+    child_ = 0;
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   socket_ = ends[0];
@@ -110,12 +112,18 @@ Report Guard::run(const Order& order) {
     if (order.time_limit > 0 && watch.seconds() > order.time_limit) {
       kill(child_, SIGKILL);
       end_child();
-      return {.ending = Ending::failed, .detail = stop::time_limit_message, .seconds = watch.seconds(), .checkpointed = true};
+      return {.ending = Ending::failed,
+              .detail = stop::time_limit_message,
+              .seconds = watch.seconds(),
+              .checkpointed = true};
     }
   }
   if (const auto report = take(socket_)) return decode<Report>(*report);
   const std::string death = describe_death(end_child());
-  return {.ending = stop::requested() ? Ending::stopped : Ending::died, .detail = death, .seconds = watch.seconds(), .checkpointed = true};
+  return {.ending = stop::requested() ? Ending::stopped : Ending::died,
+          .detail = death,
+          .seconds = watch.seconds(),
+          .checkpointed = true};
 }
 
 void serve_guarded_tasks() {

@@ -1,7 +1,7 @@
 #include "graphveil/sweep/job.hpp"
 
-#include <algorithm>
 #include <toml++/toml.h>
+#include <algorithm>
 
 #include "graphveil/core/error.hpp"
 #include "graphveil/store/file.hpp"
@@ -46,7 +46,8 @@ Value scalar(const toml::node& node) {
 }
 
 std::vector<Value> range(const toml::table& table) {
-  static const Parameters ends = {{"from", 0.0, "", -1e15, 1e15}, {"to", 0.0, "", -1e15, 1e15}, {"step", 1.0, "", 0, 1e15}};
+  static const Parameters ends = {
+      {"from", 0.0, "", -1e15, 1e15}, {"to", 0.0, "", -1e15, 1e15}, {"step", 1.0, "", 0, 1e15}};
   Record given;
   for (const auto& [key, value] : table) given.set(lower(key.str()), scalar(value));
   const Record bounds = settings_for(ends, given);
@@ -80,9 +81,11 @@ void zip(Grid& grid, const toml::node& names) {
     const std::string name = to_text(scalar(*item));
     const Parameter* parameter = find_parameter(grid.parameters, name);
     if (parameter == nullptr) throw InputError(unknown_word("key", name, names_of(grid.parameters)));
-    const auto axis = std::ranges::find_if(
-        grid.axes, [&](const auto& other) { return &other != joined && other.size() == 1 && other[0].name == parameter->name; });
-    require(axis != grid.axes.end(), "zip names {}, which has no values in this grid or is zipped already", parameter->name);
+    const auto axis = std::ranges::find_if(grid.axes, [&](const auto& other) {
+      return &other != joined && other.size() == 1 && other[0].name == parameter->name;
+    });
+    require(axis != grid.axes.end(), "zip names {}, which has no values in this grid or is zipped already",
+            parameter->name);
     if (joined == nullptr) {
       joined = &*axis;
     } else {
@@ -113,7 +116,8 @@ Grid read_grid(const toml::node& table) {
     } else if (key == "exclude") {
       for (const toml::node* exclusion : items_of(*node)) {
         Selection& selection = grid.exclusions.emplace_back();
-        for (const auto& [name, values] : entries_of(*exclusion)) selection.push_back(read_choices(name, *values, grid.parameters));
+        for (const auto& [name, values] : entries_of(*exclusion))
+          selection.push_back(read_choices(name, *values, grid.parameters));
       }
     } else if (key != "experiment") {
       grid.set(read_choices(key, *node, grid.parameters));
@@ -146,12 +150,14 @@ void check_complete(const Grid& grid) {
     }
   }
   for (const Parameter& parameter : grid.parameters) {
-    require(!parameter.required || std::ranges::count(given, parameter.name) > 0, "the grid needs the key '{}'", parameter.name);
+    require(!parameter.required || std::ranges::count(given, parameter.name) > 0, "the grid needs the key '{}'",
+            parameter.name);
   }
 }
 
 toml::table parse_toml(std::string_view text, const std::string& name) try {
-  require(!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF"), "{} is UTF-16; a job file must be UTF-8", name);
+  require(!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF"), "{} is UTF-16; a job file must be UTF-8",
+          name);
   return toml::parse(text, name);
 } catch (const toml::parse_error& error) {
   refuse("{}:{}: {}", name, error.source().begin.line, error.description());
@@ -168,7 +174,8 @@ Job parse_job(std::string text, const std::string& name, std::span<const std::st
       continue;
     }
     at(*node, [&] {
-      if (key != "cell_time_limit") throw InputError(unknown_word("key", key, std::vector<std::string>{"grid", "cell_time_limit"}));
+      if (key != "cell_time_limit")
+        throw InputError(unknown_word("key", key, std::vector<std::string>{"grid", "cell_time_limit"}));
       job.cell_time_limit = parse_duration(to_text(scalar(*node)));
     });
   }

@@ -25,7 +25,8 @@ store::Table empty_table(const Schema& schema) {
   return table;
 }
 
-void add_row(store::Table& table, const Manifest& manifest, const Cell& cell, const Ledger& ledger, const Entry* failure) {
+void add_row(store::Table& table, const Manifest& manifest, const Cell& cell, const Ledger& ledger,
+             const Entry* failure) {
   auto column = table.columns.begin();
   Decoder values(cell.values);
   const Schema& schema = manifest.schemas[cell.schema];
@@ -93,7 +94,9 @@ std::string Manifest::describe(const Cell& cell) const {
 }
 
 void Manifest::keep_finished(const Manifest& earlier, const Ledger& ledger) {
-  const auto key = [this](const Cell& cell) { return store::digest_of(encode(schemas[cell.schema].experiment, cell.values)); };
+  const auto key = [this](const Cell& cell) {
+    return store::digest_of(encode(schemas[cell.schema].experiment, cell.values));
+  };
   std::unordered_set<Digest, Digest::Hash> present;
   for (const Cell& cell : cells) present.insert(key(cell));
   std::map<std::string, std::string> hashes;

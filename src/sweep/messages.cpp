@@ -7,9 +7,11 @@
 namespace graphveil::sweep {
 
 void send(int rank, Tag tag, const std::string& bytes) {
-  if (bytes.size() > std::numeric_limits<int>::max()) throw std::runtime_error("a task's data passes MPI's limit of 2 GB");
+  if (bytes.size() > std::numeric_limits<int>::max())
+    throw std::runtime_error("a task's data passes MPI's limit of 2 GB");
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, rank, static_cast<int>(tag), MPI_COMM_WORLD, &request);
+  MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, rank, static_cast<int>(tag), MPI_COMM_WORLD,
+            &request);
   parallel::wait_for(request);
 }
 

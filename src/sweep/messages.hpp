@@ -16,6 +16,7 @@ enum class Tag : uint8_t {
   order,   ///< An Order, or nothing for the end of the run.
   report,  ///< The one answer to each order.
   stop,
+  alive,  ///< The answer to a stop, while the task may take longer.
   team,
 };
 
@@ -29,7 +30,8 @@ struct Order {
   double time_limit = 0;
 
   void fields(auto& visit) {
-    visit(task, experiment, stage, settings, data_hash, input, checkpoint, folder, data_folder, ranks, guarded, time_limit);
+    visit(task, experiment, stage, settings, data_hash, input, checkpoint, folder, data_folder, ranks, guarded,
+          time_limit);
   }
 };
 

@@ -17,8 +17,10 @@ class Planner {
   void add(const Grid& grid, const fs::path& data_folder) {
     const Experiment& experiment = Experiments::get(grid.experiment);
     std::vector<Schema>& schemas = plan.manifest.schemas;
-    const auto schema = static_cast<int>(std::ranges::find(schemas, grid.experiment, &Schema::experiment) - schemas.begin());
-    if (schema == std::ssize(schemas)) schemas.push_back({grid.experiment, settings_for(grid.parameters), experiment.metrics()});
+    const auto schema =
+        static_cast<int>(std::ranges::find(schemas, grid.experiment, &Schema::experiment) - schemas.begin());
+    if (schema == std::ssize(schemas))
+      schemas.push_back({grid.experiment, settings_for(grid.parameters), experiment.metrics()});
 
     grid.for_each_cell([&](Record settings) {
       stop::check();
@@ -42,8 +44,8 @@ class Planner {
   Digest add_task(const Cell& cell, const Step& step) {
     const Digest input = step.input == no_input ? Digest{} : cell.parts.at(step.input).task;
     std::string settings = encode(step.settings);
-    const Digest id = store::digest_of(encode(plan.manifest.schemas[cell.schema].experiment, step.stage, step.version, settings,
-                                              step.ranks, plan.manifest.data[cell.data].hash, input));
+    const Digest id = store::digest_of(encode(plan.manifest.schemas[cell.schema].experiment, step.stage, step.version,
+                                              settings, step.ranks, plan.manifest.data[cell.data].hash, input));
     if (tasks_.try_emplace(id, plan.tasks.size()).second) {
       plan.tasks.push_back({id, cell.schema, cell.data, step.stage, std::move(settings), step.seconds,
                             step.input == no_input ? no_input : tasks_.at(input), step.ranks});

@@ -30,9 +30,10 @@ void announce(const Plan& plan, const Agenda& agenda, const Options& options) {
     note(formatted("{} finished cells of earlier jobs in this folder stay in the results", kept));
   }
   if (!agenda.other_builds.empty()) {
-    note(formatted("this is build {}, and the results kept are from build {}. If you have changed a method since, "
-                   "--redo method=NAME computes its cells again",
-                   options.build, join(agenda.other_builds, ", ")));
+    note(
+        formatted("this is build {}, and the results kept are from build {}. If you have changed a method since, "
+                  "--redo method=NAME computes its cells again",
+                  options.build, join(agenda.other_builds, ", ")));
   }
 }
 
@@ -63,8 +64,8 @@ class Leader {
     });
     const Job job = read_job(options_.job, options_.overrides);
     Plan plan = make_plan(job, options_.data_folder);
-    require(options_.prepare_only || ranks_needed(plan) <= parallel::size_of(MPI_COMM_WORLD), "a cell asks for {} ranks, and the sweep has {}",
-            ranks_needed(plan), parallel::size_of(MPI_COMM_WORLD));
+    require(options_.prepare_only || ranks_needed(plan) <= parallel::size_of(MPI_COMM_WORLD),
+            "a cell asks for {} ranks, and the sweep has {}", ranks_needed(plan), parallel::size_of(MPI_COMM_WORLD));
     plan.manifest.attributes = options_.attributes;
     plan.manifest.attributes.set_all({{"job", job.text}, {"overrides", join(options_.overrides, " ")}});
     folder_.create();
@@ -123,7 +124,8 @@ class Leader {
     });
     const Ticker publisher([this, published = uint64_t{0}]() mutable {
       const Stopwatch watch;
-      if (const uint64_t bytes = journal_bytes(folder_.state()); std::exchange(published, bytes) != bytes) folder_.publish();
+      if (const uint64_t bytes = journal_bytes(folder_.state()); std::exchange(published, bytes) != bytes)
+        folder_.publish();
       return std::max(publish_seconds * options_.shards, 50 * watch.seconds());
     });
     const auto trouble = [&] { return renewer.error() + syncer.error() + publisher.error(); };
@@ -170,7 +172,8 @@ Forecast forecast(const Options& options) {
   ledger.begin_run({});
   for (const Entry& entry : agenda.entries) ledger.enter(entry);
   return {.cells = std::ssize(plan.manifest.cells),
-          .cells_done = std::ranges::count_if(plan.manifest.cells, [&](const Cell& cell) { return standing_of(cell, ledger).finished; }),
+          .cells_done = std::ranges::count_if(plan.manifest.cells,
+                                              [&](const Cell& cell) { return standing_of(cell, ledger).finished; }),
           .tasks = std::ranges::count(agenda.own, true),
           .tasks_due = agenda.tasks_due,
           .core_hours = agenda.core_seconds / 3600,
@@ -180,7 +183,8 @@ Forecast forecast(const Options& options) {
 
 ExitStatus run(const Options& options, const std::function<void(const Summary&)>& conclude) {
   std::future<ExitStatus> status;
-  if (parallel::rank_in(MPI_COMM_WORLD) == 0) status = std::async(std::launch::async, lead_and_dismiss, options, conclude);
+  if (parallel::rank_in(MPI_COMM_WORLD) == 0)
+    status = std::async(std::launch::async, lead_and_dismiss, options, conclude);
   work();
   return status.valid() ? status.get() : exit_done;
 }

@@ -63,8 +63,13 @@ Report execute(const Order& order, parallel::Team& team) {
     team.run([&] {
       stop::check();
       const Experiment& experiment = Experiments::get(order.experiment);
-      Outcome outcome = experiment.run({order.stage, decode<Record>(order.settings), order.data_hash, order.data_folder,
-                                        order.input, team, {order.checkpoint, save}});
+      Outcome outcome = experiment.run({order.stage,
+                                        decode<Record>(order.settings),
+                                        order.data_hash,
+                                        order.data_folder,
+                                        order.input,
+                                        team,
+                                        {order.checkpoint, save}});
       check_metrics(outcome.metrics, experiment);
       report.detail = encode(outcome.metrics);
       report.artefact = std::move(outcome.artefact);
@@ -82,7 +87,10 @@ Report execute(const Order& order, parallel::Team& team) {
 
 void work() {
   const Ticker listener([] {
-    if (receive(0, Tag::stop)) stop::request();
+    if (receive(0, Tag::stop)) {
+      stop::request();
+      send(0, Tag::alive);
+    }
     return 0.05;
   });
   parallel::Team alone;
@@ -92,7 +100,9 @@ void work() {
     if (!message) continue;
     if (message->bytes.empty()) return;
     const auto order = decode<Order>(message->bytes);
-    const Report report = order.ranks.size() > 1 ? execute_in_team(order) : order.guarded ? guard.run(order) : execute(order, alone);
+    const Report report = order.ranks.size() > 1 ? execute_in_team(order)
+                          : order.guarded        ? guard.run(order)
+                                                 : execute(order, alone);
     send(0, Tag::report, encode(report));
     backoff.reset();
   }

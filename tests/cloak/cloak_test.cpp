@@ -12,7 +12,8 @@ namespace {
 std::vector<Graph> cloaked(const std::string& method, const std::vector<Graph>& graphs, Record given = {}) {
   const Cloak& cloak = Cloaks::get(method);
   const Parameters parameters = cloak.parameters() + Parameters{seed_parameter()};
-  if (find_parameter(parameters, "craft_steps") != nullptr && given.find("craft_steps") == nullptr) given.set("craft_steps", 10);
+  if (find_parameter(parameters, "craft_steps") != nullptr && given.find("craft_steps") == nullptr)
+    given.set("craft_steps", 10);
   const std::vector<Edits> edits = cloak.craft({views_of(graphs), 2, settings_for(parameters, given)});
   std::vector<Graph> result;
   result.reserve(graphs.size());

@@ -15,7 +15,8 @@ void expect_spectrum(const WeightedGraph& graph, std::vector<double> expected, i
   parallel::Team team(MPI_COMM_WORLD);
   std::ranges::sort(expected);
   const Spectrum found = lowest_spectrum(team, graph, count);
-  for (int i = 0; i < count; ++i) EXPECT_NEAR(found.values(i), expected[i], 1e-8) << i;  // the solver's tolerance is 1e-9
+  for (int i = 0; i < count; ++i)
+    EXPECT_NEAR(found.values(i), expected[i], 1e-8) << i;  // the solver's tolerance is 1e-9
   EXPECT_LT((dense_laplacian(graph) * found.vectors - found.vectors * found.values.asDiagonal()).norm(), 1e-7);
   EXPECT_LT((found.vectors.transpose() * found.vectors - Matrix::Identity(count, count)).norm(), 1e-7);
 }
@@ -71,7 +72,8 @@ TEST(ParallelClr, NeighboursMatchASearchOfAllPairs) {
 
 TEST(ParallelClr, CutsTouchingBlobsAndMergesDistantOnes) {
   parallel::Team team(MPI_COMM_WORLD);
-  const auto agreement = [&](const std::vector<double>& centres, const std::vector<int>& groups, int clusters, bool touching) {
+  const auto agreement = [&](const std::vector<double>& centres, const std::vector<int>& groups, int clusters,
+                             bool touching) {
     Random random(0, "test");
     Matrix rows = gaussian(240, 2, random);
     std::vector<int> truth;

@@ -19,7 +19,8 @@ TEST(Metrics, AConstantGuessHasChanceBalancedAccuracy) {
 }
 
 TEST(Metrics, ClusterScoresHaveTheirWorkedValues) {
-  // Mutual information (2/3) ln 2 over the mean of ln 2 and ln 3; 2 shared pairs, where chance gives 1.2 of at most 4.5.
+  // Mutual information (2/3) ln 2 over the mean of ln 2 and ln 3; 2 shared pairs, where chance gives 1.2 of at
+  // most 4.5.
   const Labels truth = {0, 0, 0, 1, 1, 1};
   const Labels guess = {0, 0, 1, 1, 2, 2};
   EXPECT_NEAR(normalised_mutual_information(truth, guess), 4 * std::log(2) / (3 * std::log(6)), 1e-12);
@@ -52,7 +53,8 @@ TEST(Random, NormalDrawsHaveTheirMoments) {
 }
 
 TEST(Parameters, ValuesAreCheckedAndPutInOneSpelling) {
-  const Parameters parameters = {{"batch_size", 32, "", 1, 100}, {"rate", 0.5, "", 0, 1}, choice("model", "gcn", {"gcn", "sage"}, "")};
+  const Parameters parameters = {
+      {"batch_size", 32, "", 1, 100}, {"rate", 0.5, "", 0, 1}, choice("model", "gcn", {"gcn", "sage"}, "")};
   EXPECT_EQ(settings_for(parameters, {{"Batch-Size", "8"}, {"rate", 1}, {"model", "SAGE"}}),
             (Record{{"batch_size", 8}, {"rate", 1.0}, {"model", "sage"}}));
   const auto refused = [&](const Record& given) { return refusal([&] { return settings_for(parameters, given); }); };
@@ -75,7 +77,8 @@ TEST(Bytes, TheEncodingIsFixedAndRefusesEveryTruncation) {
   const std::string bytes = encode(record);
   EXPECT_EQ(bytes, std::string("\2\1a\0\2\1\0\0\0\0\0\0\1b\2\2xy", 18));
   EXPECT_EQ(decode<Record>(bytes), record);
-  for (size_t size = 0; size < bytes.size(); ++size) EXPECT_THROW(decode<Record>(bytes.substr(0, size)), std::runtime_error);
+  for (size_t size = 0; size < bytes.size(); ++size)
+    EXPECT_THROW(decode<Record>(bytes.substr(0, size)), std::runtime_error);
 }
 
 }  // namespace

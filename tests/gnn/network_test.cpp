@@ -31,7 +31,8 @@ std::vector<float> fixed_weights(const Program& program) {
   for (const Block& block : program.blocks()) {
     for (int r = 0; r < block.rows; ++r) {
       for (int c = 0; c < block.columns; ++c) {
-        weights[block.offset + r * padded(block.columns) + c] = static_cast<float>(0.4 * std::sin(1 + 3 * k + 1.7 * r + 0.9 * c + 0.3 * r * c));
+        weights[block.offset + r * padded(block.columns) + c] =
+            static_cast<float>(0.4 * std::sin(1 + 3 * k + 1.7 * r + 0.9 * c + 0.3 * r * c));
       }
     }
     ++k;
@@ -46,7 +47,8 @@ std::vector<float> without_diagonal(std::vector<float> pairs, size_t nodes) {
 
 TEST(Network, GivesPyTorchGeometricsOutputs) {
   const std::vector<Graph> graphs = {graph_of(6, {{0, 1}, {0, 2}, {1, 2}, {2, 3}, {3, 4}}, {0, 1, 2, 0, 1, 1}),
-                                     graph_of(5, {{0, 1}, {0, 2}, {0, 3}, {0, 4}}, {2, 0, 0, 0, 1}), graph_of(1, {}, {1})};
+                                     graph_of(5, {{0, 1}, {0, 2}, {0, 3}, {0, 4}}, {2, 0, 0, 0, 1}),
+                                     graph_of(1, {}, {1})};
   std::ifstream file(TESTS_FOLDER "/gnn/pyg_outputs.txt");
   int cases = 0;
   for (std::string model, readout; file >> model >> readout; ++cases) {
@@ -70,7 +72,8 @@ class EachModel : public testing::TestWithParam<std::string> {
   /// Sparse, dense, edgeless and highly symmetric graphs, with labels or with attributes.
   static std::vector<Graph> awkward_graphs(Random& random, bool attributes) {
     std::vector<Graph> graphs;
-    for (const auto& [nodes, density] : {std::pair{17, 0.2}, {1, 0.0}, {5, 0.0}, {9, 1.0}, {300, 0.01}, {40, 0.7}, {2, 1.0}}) {
+    for (const auto& [nodes, density] :
+         {std::pair{17, 0.2}, {1, 0.0}, {5, 0.0}, {9, 1.0}, {300, 0.01}, {40, 0.7}, {2, 1.0}}) {
       Graph& graph = graphs.emplace_back(random_graph(random, nodes, density, attributes ? 0 : 3, 3));
       for (int i = 0; attributes && i < 5 * nodes; ++i) graph.attributes.push_back(static_cast<float>(random.normal()));
     }
@@ -101,7 +104,8 @@ class EachModel : public testing::TestWithParam<std::string> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Network, EachModel, testing::Values("gcn", "gat", "gin", "sage"), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Network, EachModel, testing::Values("gcn", "gat", "gin", "sage"),
+                         [](const auto& test) { return test.param; });
 
 TEST_P(EachModel, FusedMatchesAtenOnEveryInstructionSet) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {

@@ -20,14 +20,16 @@ std::vector<Graph> marked_graphs(int count, int64_t seed) {
 class Victim : public testing::Test {
  protected:
   Record run(const Record& given) {
-    return train_victim({views_of(train), views_of(validation), views_of(test), 2}, settings_for(victim_parameters(), given));
+    return train_victim({views_of(train), views_of(validation), views_of(test), 2},
+                        settings_for(victim_parameters(), given));
   }
 
   std::vector<Graph> train = marked_graphs(70, 0), validation = marked_graphs(10, 1), test = marked_graphs(20, 2);
 };
 
 TEST_F(Victim, EveryModelLearnsAPlainSignal) {
-  for (const std::string& model : Models::names()) EXPECT_EQ(run({{"model", model}, {"epochs", 60}}).real("balanced_accuracy"), 1) << model;
+  for (const std::string& model : Models::names())
+    EXPECT_EQ(run({{"model", model}, {"epochs", 60}}).real("balanced_accuracy"), 1) << model;
 }
 
 TEST_F(Victim, FixedEpochsAreRunExactly) {

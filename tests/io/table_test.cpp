@@ -19,7 +19,8 @@ void expect_sample(const FeatureTable& table) {
 TEST(Table, IsReadHoweverItWasSaved) {
   for (const char* text : {
            "a,b,label\n1.5,2,x\n-3,40.25,y\n5,6,x\n",
-           "\xEF\xBB\xBF" "A,B,LABEL\r\n1.5,2,x\r\n\r\n-3,40.25,y\r\n,,\r\n5,6,x",
+           "\xEF\xBB\xBF"
+           "A,B,LABEL\r\n1.5,2,x\r\n\r\n-3,40.25,y\r\n,,\r\n5,6,x",
            "a;b;Label\n1,5;2;x\n-3;40,25;y\n5;6;x\n",
            "a\tb\tlabel\r1.5\t2\tx\r-3\t40.25\ty\r5\t6\tx\r",
            "a  b  label\n1.5  2  x\n-3 40.25 y\n5 6 x\n",
@@ -43,7 +44,8 @@ TEST(Table, ColumnsAreChosenByNameOrNumber) {
 TEST(Table, FaultsAreNamedByFileLineAndCause) {
   const auto refused = [](const char* text) { return refusal([&] { return read(text); }); };
   EXPECT_THAT(refused("a,b\n1,2\n\n3,\n"), HasSubstr("t.csv: line 4: column 2 ('b') is empty"));
-  EXPECT_THAT(refused("a,b\n1,2\n3,inf\n"), HasSubstr("line 3: column 2 ('b') holds 'inf', which is not a finite number"));
+  EXPECT_THAT(refused("a,b\n1,2\n3,inf\n"),
+              HasSubstr("line 3: column 2 ('b') holds 'inf', which is not a finite number"));
   EXPECT_THAT(refused("a,b\n1,2\n3,4,5\n6,7\n"), HasSubstr("line 3: expected 2 fields, found 3"));
   EXPECT_THAT(refused("a,sex\n1,M\n2,F\n"), HasSubstr("--ignore 2"));
   EXPECT_THAT(refused("a;b\n1,234;2\n3;4\n"), HasSubstr("thousands separator"));

@@ -20,16 +20,23 @@ GraphSet read_with(std::map<std::string, std::string> files) {
 TEST(Tu, IsRead) {
   const GraphSet set = read_with({});
   EXPECT_THAT(set.class_values, ElementsAre(-1, 1));
-  EXPECT_THAT(set.graphs, ElementsAre(graph_of(3, {{0, 1}, {0, 2}, {1, 2}}, {7, 8, 7}, 1), graph_of(3, {{0, 1}}, {9, 9, 7}, 0)));
+  EXPECT_THAT(set.graphs,
+              ElementsAre(graph_of(3, {{0, 1}, {0, 2}, {1, 2}}, {7, 8, 7}, 1), graph_of(3, {{0, 1}}, {9, 9, 7}, 0)));
 }
 
 TEST(Tu, OtherSpellingsGiveTheSameGraphs) {
-  EXPECT_EQ(read_with({{"A", "\xEF\xBB\xBF" "1\t2\r\n\r\n3;2\r\n1 3\r\n1,3\r\n3,3\r\n5,4"}, {"graph_labels", "+1\n-1.0\n\n"}}), read_with({}));
+  EXPECT_EQ(read_with({{"A",
+                        "\xEF\xBB\xBF"
+                        "1\t2\r\n\r\n3;2\r\n1 3\r\n1,3\r\n3,3\r\n5,4"},
+                       {"graph_labels", "+1\n-1.0\n\n"}}),
+            read_with({}));
   EXPECT_EQ(read_with({{"graph_labels", "1\r-1\r"}}), read_with({}));
 }
 
 TEST(Tu, FaultsAreNamedByFileLineAndCause) {
-  const auto refused = [](const char* part, const char* text) { return refusal([&] { return read_with({{part, text}}); }); };
+  const auto refused = [](const char* part, const char* text) {
+    return refusal([&] { return read_with({{part, text}}); });
+  };
   EXPECT_THAT(refused("A", "1, 2\n2, 9\n"), HasSubstr("T_A.txt: line 2: node 9 does not exist"));
   EXPECT_THAT(refused("A", "1, 4\n"), HasSubstr("line 1: the edge from node 1 to node 4 joins graphs 1 and 2"));
   EXPECT_THAT(refused("A", "1, 2\r\n\r\n3\r\n"), HasSubstr("line 3: expected 2 values, found 1"));
@@ -44,7 +51,8 @@ TEST(Tu, WhatIsWrittenReadsBack) {
   GraphSet set{.graphs = {}, .class_values = {-3, 4}, .tag_columns = 1, .attribute_columns = 2};
   for (int i = 0; i < 20; ++i) {
     Graph& graph = set.graphs.emplace_back(random_graph(random, 1 + i, 0.3, 4));
-    for (int value = 0; value < 2 * graph.nodes(); ++value) graph.attributes.push_back(static_cast<float>(random.normal()));
+    for (int value = 0; value < 2 * graph.nodes(); ++value)
+      graph.attributes.push_back(static_cast<float>(random.normal()));
   }
   const Scratch scratch;
   write_tu(set, scratch.path / "copy");

@@ -65,7 +65,8 @@ TEST(Evaluate, OnThePapersFirstCaseExactHasAQuarterOfItsErrorAndSmacofComesNear)
   EXPECT_LT(exact.real("relative_error"), papers_error / 4);
   EXPECT_GT(exact.real("f_score"), 0.7503);
   EXPECT_GT(exact.real("exposure"), 0.98);
-  const Record iterated = evaluated(table, {{"protocol", "paper"}, {"anchors", 199}, {"solver", "smacof"}, {"start", "paper"}});
+  const Record iterated =
+      evaluated(table, {{"protocol", "paper"}, {"anchors", 199}, {"solver", "smacof"}, {"start", "paper"}});
   EXPECT_NEAR(iterated.real("relative_error"), papers_error, 0.2 * papers_error);
 }
 
@@ -78,7 +79,8 @@ TEST(Evaluate, RefusesWhatDoesNotFitTheTable) {
 TEST(ParallelEvaluate, GivesOneRanksResult) {
   const FeatureTable table = generate(*find_generator("blobs"), 220, 3, 1);
   for (const char* solver : {"exact", "smacof"}) {
-    const Record given = {{"protocol", "paper"}, {"solver", solver}, {"start", "paper"}, {"iterations", 40}, {"clusters", 7}};
+    const Record given = {
+        {"protocol", "paper"}, {"solver", solver}, {"start", "paper"}, {"iterations", 40}, {"clusters", 7}};
     const Record alone = evaluated(table, given);
     const Record together = evaluated(table, given, MPI_COMM_WORLD);
     for (const char* metric : {"relative_error", "f_score", "nmi", "ari", "exposure"}) {
@@ -91,7 +93,8 @@ class ParallelSmacof : public testing::Test {
  protected:
   SmacofResult solve(int iterations, const Checkpoint& checkpoint = {}) {
     const auto [first, size] = team.share(distances.rows());
-    SmacofResult result = smacof(team, frame, distances.middleRows(first, size), start.middleRows(first, size), {iterations, 0}, checkpoint);
+    SmacofResult result = smacof(team, frame, distances.middleRows(first, size), start.middleRows(first, size),
+                                 {iterations, 0}, checkpoint);
     result.own = gather_rows(team, result.own);
     return result;
   }
@@ -119,7 +122,8 @@ TEST_F(ParallelSmacof, OneIterationIsEq18) {
 }
 
 TEST_F(ParallelSmacof, StressNeverRises) {
-  for (int iterations = 1; iterations < 20; ++iterations) EXPECT_LT(solve(iterations + 1).stress, solve(iterations).stress);
+  for (int iterations = 1; iterations < 20; ++iterations)
+    EXPECT_LT(solve(iterations + 1).stress, solve(iterations).stress);
 }
 
 TEST_F(ParallelSmacof, CarriesOnFromACheckpoint) {

@@ -99,4 +99,6 @@ class Probe:
         return json_of("status", self.out)
 
     def outcomes(self):
-        return {row["index"]: row["message"] if row["status"] == "failed" else row["value"] for row in rows_of(self.out)}
+        return {
+            row["index"]: row["message"] if row["status"] == "failed" else row["value"] for row in rows_of(self.out)
+        }

@@ -73,7 +73,11 @@ def test_a_cell_gets_the_ranks_that_it_asks_for(probe):
 
 def test_shards_that_run_together_give_each_row_once(probe):
     probe.write("index = {from = 1, to = 30}\ngroup = [0, 1, 2]\nseconds = 0.005")
-    with probe.started("--shard", "1/3") as a, probe.started("--shard", "2/3") as b, probe.started("--shard", "3/3") as c:
+    with (
+        probe.started("--shard", "1/3") as a,
+        probe.started("--shard", "2/3") as b,
+        probe.started("--shard", "3/3") as c,
+    ):
         assert [process.wait() for process in (a, b, c)] == [0, 0, 0]
     assert len(rows_of(probe.out)) == len(probe.events("begin")) == 90
     assert probe.indices("prepare") == [1, 2]

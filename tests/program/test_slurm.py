@@ -69,14 +69,23 @@ def cluster():
     with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
         folder = Path(name)
         host = socket.gethostname().split(".")[0]
-        (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder, host=host, ports=[free_port(), free_port()]))
+        (folder / "slurm.conf").write_text(
+            CONFIGURATION.format(folder=folder, host=host, ports=[free_port(), free_port()])
+        )
         (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1")
         (folder / "key").write_bytes(os.urandom(128))
         (folder / "key").chmod(0o600)
         patch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
         patch.setenv("PATH", os.environ["PATH"] + ":/usr/sbin")
         files = [f"--{kind}-file={folder}/munge.{kind}" for kind in ("pid", "log", "seed")]
-        munge = ["munged", "--foreground", "--force", f"--key-file={folder}/key", f"--socket={folder}/munge.socket", *files]
+        munge = [
+            "munged",
+            "--foreground",
+            "--force",
+            f"--key-file={folder}/key",
+            f"--socket={folder}/munge.socket",
+            *files,
+        ]
         for command in (munge, ["slurmctld", "-D"], ["slurmd", "-D"]):
             stack.callback(stack.enter_context(subprocess.Popen(command)).terminate)
             wait_until((folder / "munge.socket").exists)
@@ -93,7 +102,10 @@ class Submission:
         (folder / "site.sh").write_text((ROOT / "slurm/site.sh").read_text() + f"partition=ours\n{site}")
         (folder / "bin").mkdir(exist_ok=True)
         program = Path(shutil.copy(shutil.which("graphveil"), folder / "bin"))
-        environment = os.environ | {"GRAPHVEIL_SITE": str(folder / "site.sh"), "PATH": f"{folder}/bin:{os.environ['PATH']}"}
+        environment = os.environ | {
+            "GRAPHVEIL_SITE": str(folder / "site.sh"),
+            "PATH": f"{folder}/bin:{os.environ['PATH']}",
+        }
         arguments = (*kind.split(), self.job, "-o", self.out, *options, "--", "--ntasks", tasks)
         self.id = run(*arguments, program=ROOT / "slurm/submit", env=environment).stdout.strip()
         self.job.write_text("edited after submission")

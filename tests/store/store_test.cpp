@@ -56,17 +56,20 @@ TEST(Csv, TextStaysText) {
 }
 
 TEST(Csv, SeveralTablesShareOneHeader) {
-  EXPECT_EQ(csv_of({table_of("x", {{{"a", 1}, {"b", 2}}}), table_of("y", {{{"c", 3}, {"a", 4}}})}), "experiment,a,b,c\nx,1,2,\ny,4,,3\n");
+  EXPECT_EQ(csv_of({table_of("x", {{{"a", 1}, {"b", 2}}}), table_of("y", {{{"c", 3}, {"a", 4}}})}),
+            "experiment,a,b,c\nx,1,2,\ny,4,,3\n");
 }
 
 TEST(Results, ReadBackWhole) {
   const Scratch scratch;
-  std::vector<Table> tables = {table_of("a", {{{"n", int64_t{1} << 60}, {"x", 0.1}, {"s", std::string(3000, 'y') + "é"}},
-                                              {{"n", -1}, {"x", std::nan("")}, {"s", ""}}}),
-                               {"empty", {{"n", 0}}}};
+  std::vector<Table> tables = {
+      table_of("a", {{{"n", int64_t{1} << 60}, {"x", 0.1}, {"s", std::string(3000, 'y') + "é"}},
+                     {{"n", -1}, {"x", std::nan("")}, {"s", ""}}}),
+      {"empty", {{"n", 0}}}};
   write_results(scratch.path / "r.h5", tables, {{"job", std::string(100000, '#')}});
   EXPECT_EQ(csv_of(read_results(scratch.path / "r.h5")), csv_of(tables));
-  EXPECT_THAT(refusal([&] { return read_results(scratch.write("other.h5", "text")); }), HasSubstr("not a graphveil results file"));
+  EXPECT_THAT(refusal([&] { return read_results(scratch.write("other.h5", "text")); }),
+              HasSubstr("not a graphveil results file"));
 }
 
 TEST(Lease, AdmitsOnlyOtherShardsOfTheSameSplit) {
@@ -76,7 +79,8 @@ TEST(Lease, AdmitsOnlyOtherShardsOfTheSameSplit) {
     const Lease second(scratch.path, "second", {1, 2, "plan"});
     std::vector<std::future<std::string>> attempts;
     for (const Claim& claim : {Claim{0, 2, "plan"}, {2, 3, "plan"}, {0, 1, "plan"}, {1, 2, "other"}}) {
-      attempts.push_back(std::async([&, claim] { return refusal([&] { const Lease lease(scratch.path, unique_name(), claim); }); }));
+      attempts.push_back(
+          std::async([&, claim] { return refusal([&] { const Lease lease(scratch.path, unique_name(), claim); }); }));
     }
     for (auto& attempt : attempts) EXPECT_THAT(attempt.get(), HasSubstr("in use by process"));
     EXPECT_THAT(Lease::holders(scratch.path), ElementsAre("first", "second"));

@@ -30,21 +30,27 @@ TEST(Job, RangesIncludeBothEnds) {
 }
 
 TEST(Job, AxesAreZippedAndCellsExcluded) {
-  EXPECT_EQ(cells_of(job_of("zip = ['depth', 'model']\nmodel = ['gcn', 'gin']\nseed = [7, 8]\ndepth = [1, 2]"), {"model", "depth", "seed"}),
+  EXPECT_EQ(cells_of(job_of("zip = ['depth', 'model']\nmodel = ['gcn', 'gin']\nseed = [7, 8]\ndepth = [1, 2]"),
+                     {"model", "depth", "seed"}),
             "gcn17 gin27 gcn18 gin28");
-  EXPECT_EQ(cells_of(job_of("model = ['gcn', 'gin']\nseed = [0, 1, 2]\nexclude = [{model = 'gin', seed = [0, 2]}, {seed = 0}]"), {"model", "seed"}),
-            "gcn1 gcn2 gin1");
+  EXPECT_EQ(
+      cells_of(
+          job_of("model = ['gcn', 'gin']\nseed = [0, 1, 2]\nexclude = [{model = 'gin', seed = [0, 2]}, {seed = 0}]"),
+          {"model", "seed"}),
+      "gcn1 gcn2 gin1");
 }
 
 TEST(Job, OverridesReplaceValues) {
   EXPECT_EQ(cells_of(job_of("seed = [0, 1]", {"seed=4..5,9", "model=gat"}), {"model", "seed"}), "gat4 gat5 gat9");
-  EXPECT_THAT(refusal([] { return job_of("", {"sed=1"}); }), HasSubstr("--set: unknown key 'sed'; did you mean 'seed'"));
+  EXPECT_THAT(refusal([] { return job_of("", {"sed=1"}); }),
+              HasSubstr("--set: unknown key 'sed'; did you mean 'seed'"));
 }
 
 TEST(Job, FaultsAreNamedByFileLineAndCause) {
   const auto refused = [](const char* lines) { return refusal([&] { return make_plan(job_of(lines), {}); }); };
   EXPECT_THAT(refused("modle = 'gcn'"), HasSubstr("job.toml:4: unknown key 'modle'; did you mean 'model'"));
-  EXPECT_THAT(refused("method = [\n'clean',\n'emnis']"), HasSubstr("job.toml:6: unknown method 'emnis'; did you mean 'emins'"));
+  EXPECT_THAT(refused("method = [\n'clean',\n'emnis']"),
+              HasSubstr("job.toml:6: unknown method 'emnis'; did you mean 'emins'"));
   EXPECT_THAT(refused("seed = []"), HasSubstr("job.toml:4: seed has no values"));
   EXPECT_THAT(refused("seed = true"), HasSubstr("job.toml:4: a number or a text is due"));
   EXPECT_THAT(refused("seed = [1"), HasSubstr("job.toml:4:"));
@@ -58,8 +64,9 @@ TEST(Job, FaultsAreNamedByFileLineAndCause) {
 }
 
 TEST(Plan, CellsShareTheirStages) {
-  const Plan plan = make_plan(
-      job_of("model = ['gcn', 'gin']\nmethod = ['clean', 'emins', 'subinj']\nbudget = [0.03, 0.05]\npoison_rate = [0.5, 1]\nseed = [0, 0]"), {});
+  const Plan plan = make_plan(job_of("model = ['gcn', 'gin']\nmethod = ['clean', 'emins', 'subinj']\nbudget = [0.03, "
+                                     "0.05]\npoison_rate = [0.5, 1]\nseed = [0, 0]"),
+                              {});
   const auto count = [&](const char* stage) { return std::ranges::count(plan.tasks, stage, &Task::stage); };
   EXPECT_EQ(plan.job_cells, 24);
   EXPECT_EQ(count("craft"), 2 + 1);  // subinj has no budget
@@ -72,7 +79,8 @@ TEST(Plan, SourceVictimCraftsForEachModel) {
 }
 
 TEST(Plan, ShardsAreEvenAndKeepTasksWithTheirInputs) {
-  const Plan plan = make_plan(job_of("method = ['clean', 'emins']\nmodel = ['gcn', 'gin']\nseed = {from = 1, to = 30}"), {});
+  const Plan plan =
+      make_plan(job_of("method = ['clean', 'emins']\nmodel = ['gcn', 'gin']\nseed = {from = 1, to = 30}"), {});
   const std::vector<int> shards = shard_of_each(plan.tasks, 3);
   std::array<double, 3> seconds{};
   for (size_t i = 0; i < shards.size(); ++i) {

@@ -26,7 +26,8 @@ TEST(Scheduler, TheLongestChainStartsFirst) {
 }
 
 TEST(Scheduler, ARankStaysWithItsDataUnlessOtherWorkIsFarLonger) {
-  EXPECT_THAT(order_on_one_rank({task(10, 0), task(9, 1), task(8, 0), task(2, 0), task(7, 1)}), ElementsAre(0, 2, 1, 4, 3));
+  EXPECT_THAT(order_on_one_rank({task(10, 0), task(9, 1), task(8, 0), task(2, 0), task(7, 1)}),
+              ElementsAre(0, 2, 1, 4, 3));
 }
 
 TEST(Scheduler, FinishedTasksAreSkippedAndLoneOnesGoLast) {
@@ -40,7 +41,8 @@ TEST(Scheduler, AnyPlanRunsEachTaskOnceInOrderAndWithoutOverlap) {
     std::vector<Task> tasks;
     std::vector<Duty> duties;
     for (int i = 0; i < 30; ++i) {
-      tasks.push_back(task(10 * random.uniform(), random.below(3), random.below(i + 1) - 1, random.below(4) == 0 ? 1 + random.below(ranks) : 1));
+      tasks.push_back(task(10 * random.uniform(), random.below(3), random.below(i + 1) - 1,
+                           random.below(4) == 0 ? 1 + random.below(ranks) : 1));
       duties.push_back(random.below(10) == 0 ? Duty::alone : Duty::run);
     }
     Scheduler scheduler(tasks, duties, ranks);

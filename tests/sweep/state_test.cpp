@@ -9,7 +9,8 @@ namespace {
 TEST(Ledger, TheLastRunsWordStands) {
   const Scratch scratch;
   Ledger written(scratch.path);
-  Journal(scratch.path, "z", "old", written).write({{Event::done, {0, 1}}, {Event::failed, {0, 2}}, {Event::done, {0, 3}}});
+  Journal(scratch.path, "z", "old", written)
+      .write({{Event::done, {0, 1}}, {Event::failed, {0, 2}}, {Event::done, {0, 3}}});
   Journal second(scratch.path, "a", "new", written);
   second.write(Entry{Event::released, {0, 1}});
   second.write({Event::done, {0, 2}}, "artefact");

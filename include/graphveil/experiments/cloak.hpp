@@ -18,7 +18,8 @@ Record train(GraphSet graphs, std::optional<GraphSet> test, const Record& settin
 /// Writes the TU sets `released` and `test` of a seed's split into `folder`, which must not exist.
 void write_split(const GraphSet& set, int64_t seed, const fs::path& folder);
 
-/// As `write_split`, for the graphs that the victims of the selected cells of a sweep were given. Returns one such cell.
+/// As `write_split`, for the graphs that the victims of the selected cells of a sweep were given. Returns one such
+/// cell.
 std::string export_cloak(const sweep::Folder& sweep, const std::string& selection, const fs::path& data_folder,
                          const fs::path& folder);
 

@@ -12,7 +12,7 @@ namespace graphveil::gnn {
 /// One step of Adam with L2 weight decay, as torch.optim.Adam takes it.
 struct AdamStep {
   static constexpr float beta1 = 0.9F, beta2 = 0.999F, epsilon = 1e-8F, weight_decay = 1e-4F;
-  float step_size = 0;    ///< rate / (1 - beta1^t)
+  float step_size = 0;   ///< rate / (1 - beta1^t)
   float correction = 0;  ///< 1 / sqrt(1 - beta2^t)
 };
 

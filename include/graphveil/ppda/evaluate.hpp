@@ -21,7 +21,8 @@ struct Shape {
 Shape shape_for(int64_t rows, int64_t columns, int classes, const Record& settings);
 
 /// Collective; every rank passes the same table and gets the same result.
-Record evaluate(parallel::Team& team, const FeatureTable& table, const Record& settings, const Checkpoint& checkpoint = {});
+Record evaluate(parallel::Team& team, const FeatureTable& table, const Record& settings,
+                const Checkpoint& checkpoint = {});
 
 std::string petsc_version();
 std::string slepc_version();

@@ -30,9 +30,9 @@ constexpr int no_input = -1;
 
 struct Step {
   std::string stage;
-  int version = 1;     ///< Raise it when the results change, so that stored ones are not reused.
-  Record settings;     ///< All that the result depends on, beside the data and the input, and no more.
-  double seconds = 0;  ///< A rough estimate on one core, for the order of work and for `--dry-run`.
+  int version = 1;       ///< Raise it when the results change, so that stored ones are not reused.
+  Record settings;       ///< All that the result depends on, beside the data and the input, and no more.
+  double seconds = 0;    ///< A rough estimate on one core, for the order of work and for `--dry-run`.
   int input = no_input;  ///< An earlier step of the cell, whose artefact this one reads.
   int ranks = 1;
 };

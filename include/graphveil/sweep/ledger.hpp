@@ -33,8 +33,9 @@ struct Entry {
   Event event = Event::released;
   Digest task;
   double seconds = 0;
-  std::string detail = {};  ///< done: the encoded metrics. failed, crashed: the message. started: the checkpoint's hash.
-  int deaths = 0;           ///< started: runs in a row that died while this task ran alone, from this checkpoint.
+  std::string detail =
+      {};          ///< done: the encoded metrics. failed, crashed: the message. started: the checkpoint's hash.
+  int deaths = 0;  ///< started: runs in a row that died while this task ran alone, from this checkpoint.
   uint64_t artefact_offset = 0, artefact_size = 0;
   int run = 0;  ///< An index into `Ledger::runs`; not stored.
 

@@ -54,7 +54,7 @@ struct Manifest {
 std::string encode_values(const Record& settings);
 
 struct Standing {
-  bool finished = false;            ///< Each task has ended, or cannot run for a failed input.
+  bool finished = false;           ///< Each task has ended, or cannot run for a failed input.
   const Entry* failure = nullptr;  ///< The first.
 };
 

@@ -24,7 +24,8 @@ class Buffer {
     const size_t to_step = padded(rows);
     values_.assign(columns * to_step, 0);
     for (int row = 0; row < rows; ++row) {
-      for (int column = 0; column < columns; ++column) values_[column * to_step + row] = matrix[row * from_step + column];
+      for (int column = 0; column < columns; ++column)
+        values_[column * to_step + row] = matrix[row * from_step + column];
     }
     return data();
   }

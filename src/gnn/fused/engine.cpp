@@ -79,7 +79,8 @@ void Engine::load(Batch& rest) {
   }
 }
 
-void Engine::aggregate(const kernels::Output& output, Rule rule, bool transposed, const float* rows, size_t step) const {
+void Engine::aggregate(const kernels::Output& output, Rule rule, bool transposed, const float* rows,
+                       size_t step) const {
   size_t first = 0;
   for (const Sample* sample : chunk_) {
     const std::vector<float>& weights = (transposed ? sample->transposed : sample->weights)[static_cast<int>(rule)];
@@ -227,7 +228,8 @@ float Engine::loss_and_gradient(Batch batch, std::span<const float> keep, float*
   const float scale = 1 / static_cast<float>(batch.size());
   float loss = 0;
   for (Batch rest = batch; !rest.empty();) {
-    const float* factors = keep.empty() ? nullptr : &keep[(batch.size() - rest.size()) * padded(program_.hidden_width())];
+    const float* factors =
+        keep.empty() ? nullptr : &keep[(batch.size() - rest.size()) * padded(program_.hidden_width())];
     load(rest);
     forward(factors);
     loss += cross_entropy(scale);

@@ -48,7 +48,8 @@ HWY_INLINE void multiply_rows(const Output& output, Strided left, const float* r
     const float* factors = left.data + row * left.row_step;
     for (size_t k = 0; k < inner; ++k, factors += left.column_step) {
       Vector loaded[vectors];
-      HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) loaded[v] = hn::LoadU(tag, right + k * width + column + v * lanes);
+      HWY_UNROLL(4)
+      for (size_t v = 0; v < vectors; ++v) loaded[v] = hn::LoadU(tag, right + k * width + column + v * lanes);
       HWY_UNROLL(8) for (size_t r = 0; r < height; ++r) {
         const Vector factor = hn::Set(tag, factors[r * left.row_step]);
         HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) {
@@ -77,7 +78,8 @@ void multiply_sparse(const Output& target, Sparse left, const float* right, size
     const auto add = [&](Vector* sums, int entry) HWY_ATTR {
       const Vector weight = hn::Set(tag, left.weights[entry]);
       const float* from = right + left.columns[entry] * width + column;
-      HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) sums[v] = hn::MulAdd(weight, hn::LoadU(tag, from + v * lanes), sums[v]);
+      HWY_UNROLL(4)
+      for (size_t v = 0; v < vectors; ++v) sums[v] = hn::MulAdd(weight, hn::LoadU(tag, from + v * lanes), sums[v]);
     };
     for (size_t row = 0; row < rows; ++row) {
       Vector sums[2 * vectors];  // two sets, which hide each other's latency

@@ -19,8 +19,8 @@ void PairGradient::add(std::vector<float>& pairs, const Sample& sample, const Op
   const bool symmetric = !attends && operation.rule == Rule::symmetric;
   const bool mean = !attends && operation.rule == Rule::mean;
   float* dots = dots_.fit(nodes * step);
-  kernels::multiply({dots}, {gradient, static_cast<size_t>(padded(width)), 1}, transposed_.transpose(rows, nodes, width),
-                    nodes, width, step);
+  kernels::multiply({dots}, {gradient, static_cast<size_t>(padded(width)), 1},
+                    transposed_.transpose(rows, nodes, width), nodes, width, step);
 
   float* shifts = shifts_.fit(nodes);
   std::fill_n(shifts, nodes, 0.0F);
