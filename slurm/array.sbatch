@@ -10,4 +10,4 @@
 frozen=${1:?start this with slurm/submit}
 # shellcheck source=slurm/launch.sh
 source "$frozen/launch.sh"
-sweep_and_requeue --shard "$SLURM_ARRAY_TASK_ID/$shards"
+sweep_and_requeue --shard "$SLURM_ARRAY_TASK_ID/${shards:?}"

@@ -10,4 +10,4 @@
 frozen=${1:?start this with slurm/submit}
 # shellcheck source=slurm/launch.sh
 source "$frozen/launch.sh"
-sweep_and_requeue
+sweep_and_requeue --shard 0/1

@@ -14,13 +14,13 @@ namespace graphveil {
 namespace {
 
 Parameters parameters() {
-  return {
-      {"index", 0, "tells cells apart"},
-      {"group", 0, "above 0, the cells of a group share a first step"},
-      choice("action", "work", {"work", "throw", "crash", "crash-once", "hang", "strand", "bad-metric", "bad-input"},
-             "what the team's last rank does; bad-input makes the group's step throw"),
-      {"seconds", 0.0, "to compute for"},
-      {"ranks", 1, "of the team", 1}};
+  return {{"index", 0, "tells cells apart"},
+          {"group", 0, "above 0, the cells of a group share a first step"},
+          choice("action", "work",
+                 {"work", "save", "throw", "crash", "crash-once", "hang", "strand", "bad-metric", "bad-input"},
+                 "what the team's last rank does; bad-input makes the group's step throw"),
+          {"seconds", 0.0, "to compute for"},
+          {"ranks", 1, "of the team", 1}};
 }
 
 /// PROBE_LOG gets a line as each task begins and ends. Where the file PROBE_CURED exists, all actions are `work`.
@@ -60,6 +60,8 @@ sweep::Outcome run(const sweep::Context& context) {
     misbehave(action, context.stage);
     return {{}, std::string(100 * settings.integer("group"), 'x')};
   }
+  if (!context.checkpoint.restored.empty()) log("restored", std::ssize(context.checkpoint.restored));
+  if (action == "save") context.checkpoint.save(context.checkpoint.restored + "x");
   if (context.team.rank() == 0) log("begin", settings.integer("index"));
   if (context.team.rank() == context.team.size() - 1) misbehave(action, context.stage);
   if (action == "strand") MPI_Barrier(context.team.communicator());  // as inside a library, past the team's checks

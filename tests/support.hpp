@@ -26,8 +26,8 @@ struct Scratch {
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
 
-  std::filesystem::path write(const std::string& name,
-                              std::string_view bytes) const {  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard): also called for its effect alone
+  std::filesystem::path write(const std::string& name, std::string_view bytes) const {
     std::ofstream(path / name, std::ios::binary) << bytes;
     return path / name;
   }

@@ -54,6 +54,7 @@ class Solver {
   Spectrum beyond(const Matrix& known, int count) {
     stop::check();
     std::vector<OwnedVec> vectors;
+    vectors.reserve(known.cols());
     for (Index j = 0; j < known.cols(); ++j) vectors.push_back(distributed(known.col(j)));
     std::vector<Vec> deflated(vectors.begin(), vectors.end());
     // SLEPc's own start would depend on the number of ranks.

@@ -8,7 +8,7 @@
 namespace graphveil {
 
 Value Parameter::accept(const Value& value) const {
-  const std::string text = to_text(value);
+  std::string text = to_text(value);
   if (std::holds_alternative<std::string>(fallback)) {
     if (choices.empty()) return text;
     const auto match = std::ranges::find(choices, lower(trim(text)), lower);

@@ -79,7 +79,7 @@ double estimated_seconds(const ppda::Shape& shape, const Record& cell, bool fiel
 }
 
 sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
-  const std::string name = cell.text("dataset");
+  const std::string& name = cell.text("dataset");
   const ppda::Generator* generator = ppda::find_generator(name);
   Record settings = cell;
   const Outline outline =

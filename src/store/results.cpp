@@ -38,7 +38,7 @@ HighFive::DataType type_of(const std::vector<std::string>& items) {
 void pack(char* field, const auto& number) { std::memcpy(field, &number, sizeof number); }
 void pack(char* field, const std::string& text) { std::ranges::copy(text, field); }
 
-void unpack(std::string_view field, auto& number) { std::memcpy(&number, field.data(), sizeof number); }
+void unpack(std::string_view field, auto& number) { field.copy(reinterpret_cast<char*>(&number), sizeof number); }
 void unpack(std::string_view field, std::string& text) { text = field.substr(0, field.find('\0')); }
 
 void write_table(HighFive::File& file, const Table& table) {

@@ -19,8 +19,7 @@ void expect_sample(const FeatureTable& table) {
 TEST(Table, IsReadHoweverItWasSaved) {
   for (const char* text : {
            "a,b,label\n1.5,2,x\n-3,40.25,y\n5,6,x\n",
-           "\xEF\xBB\xBF"
-           "A,B,LABEL\r\n1.5,2,x\r\n\r\n-3,40.25,y\r\n,,\r\n5,6,x",
+           "\uFEFFA,B,LABEL\r\n1.5,2,x\r\n\r\n-3,40.25,y\r\n,,\r\n5,6,x",
            "a;b;Label\n1,5;2;x\n-3;40,25;y\n5;6;x\n",
            "a\tb\tlabel\r1.5\t2\tx\r-3\t40.25\ty\r5\t6\tx\r",
            "a  b  label\n1.5  2  x\n-3 40.25 y\n5 6 x\n",

@@ -41,7 +41,13 @@ SlurmdParameters=config_overrides
 NodeName={host} NodeAddr=127.0.0.1 CPUs=2
 PartitionName=ours Nodes=ALL State=UP
 """
-SWEEP = "[[grid]]\nexperiment = 'cloak'\ndataset = 'motifs'\nmethod = ['clean', 'random']\nepochs = 600\nseed = {from = 0, to = 11}"
+SWEEP = """[[grid]]
+experiment = 'cloak'
+dataset = 'motifs'
+method = ['clean', 'random']
+epochs = 600
+seed = {from = 0, to = 11}
+"""
 LARGE = """[[grid]]
 experiment = 'ppda'
 dataset = 'er'

@@ -27,6 +27,14 @@ def test_the_time_limit_stops_even_a_cell_that_does_not_listen(probe, action, he
     assert probe.outcomes() == {1: 3}
 
 
+def test_a_task_gets_its_checkpoint_back_until_it_is_redone(probe):
+    probe.write("action = 'save'\nseconds = 1e6")
+    for start, options in enumerate([(), (), (), ("--redo", "index=0")], 1):
+        with probe.started(*options):
+            wait_until(lambda start=start: len(probe.events("begin")) == start)
+    assert [size for size, *_ in probe.events("restored")] == [1, 2]
+
+
 def test_progress_has_an_eta(probe):
     probe.write("index = {from = 1, to = 100}\nseconds = 0.2")
     assert " of 100 tasks, 5" in probe.sweep("--time-limit", "6s", status=75).stderr.split("gone, ETA")[0]

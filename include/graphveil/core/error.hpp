@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 
 #include "graphveil/core/text.hpp"
 
 namespace graphveil {
 
-enum ExitStatus : int { exit_done = 0, exit_failed = 1, exit_bad_input = 2, exit_resumable = 75 };
+enum ExitStatus : uint8_t { exit_done = 0, exit_failed = 1, exit_bad_input = 2, exit_resumable = 75 };
 
 /// Bad usage or bad input: the user can put it right.
 struct InputError : std::runtime_error {

@@ -43,11 +43,11 @@ template <size_t height, size_t vectors>
 HWY_INLINE void multiply_rows(const Output& output, Strided left, const float* right, size_t row, size_t rows,
                               size_t inner, size_t width, size_t column) {
   for (; row + height <= rows; row += height) {
-    Vector sums[height * vectors];
+    Vector sums[height * vectors];  // NOLINT(modernize-avoid-c-arrays)
     HWY_UNROLL(32) for (Vector& sum : sums) sum = hn::Zero(tag);
     const float* factors = left.data + row * left.row_step;
     for (size_t k = 0; k < inner; ++k, factors += left.column_step) {
-      Vector loaded[vectors];
+      Vector loaded[vectors];  // NOLINT(modernize-avoid-c-arrays)
       HWY_UNROLL(4)
       for (size_t v = 0; v < vectors; ++v) loaded[v] = hn::LoadU(tag, right + k * width + column + v * lanes);
       HWY_UNROLL(8) for (size_t r = 0; r < height; ++r) {
@@ -82,7 +82,7 @@ void multiply_sparse(const Output& target, Sparse left, const float* right, size
       for (size_t v = 0; v < vectors; ++v) sums[v] = hn::MulAdd(weight, hn::LoadU(tag, from + v * lanes), sums[v]);
     };
     for (size_t row = 0; row < rows; ++row) {
-      Vector sums[2 * vectors];  // two sets, which hide each other's latency
+      Vector sums[2 * vectors];  // two sets, which hide each other's latency  // NOLINT(modernize-avoid-c-arrays)
       HWY_UNROLL(8) for (Vector& sum : sums) sum = hn::Zero(tag);
       const int end = left.offsets[row + 1];
       int entry = left.offsets[row];
@@ -134,7 +134,7 @@ void dot_entries(float* dots, Sparse pattern, const float* left, const float* ri
 
 void undo_output(float* gradient, const float* activated, float* bias_gradient, size_t rows, size_t width) {
   for_each_tile<4>(width, [&]<size_t vectors>(hwy::SizeTag<vectors>, size_t column) HWY_ATTR {
-    Vector sums[vectors];
+    Vector sums[vectors];  // NOLINT(modernize-avoid-c-arrays)
     HWY_UNROLL(4) for (Vector& sum : sums) sum = hn::Zero(tag);
     for (size_t row = 0; row < rows; ++row) {
       HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) {
