@@ -9,6 +9,8 @@ dependencies:
   - highfive=3.2
   - libarchive=3.8
   - libboost-devel=1.86
+  # The build of 1.10 wants an older MKL than LibTorch does.
+  - libfaiss=1.9=*cpu
   - libhwy=1.4
   - liblapacke=3.11
   - libtorch=2.14=cpu*

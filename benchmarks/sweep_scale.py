@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import h5py  # type: ignore[import-untyped]
+import h5py
 from common import ROOT, json_of, output_of, print_header, print_row, seconds_of, words
 
 MIXED_JOB = ROOT / "jobs/real-data.toml"

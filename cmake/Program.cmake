@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 find_package(BLAS REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 find_package(Eigen3 REQUIRED)
+find_package(faiss REQUIRED)
 find_package(HighFive 3 REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
@@ -22,19 +23,21 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash>=0.8)
 
 graphveil_part(parallel session.cpp team.cpp USES core PUBLIC MPI::MPI_C Threads::Threads)
 target_compile_definitions(graphveil_parallel_objects PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-graphveil_part(numeric dense.cpp petsc.cpp points.cpp
-  USES parallel PUBLIC Eigen3::Eigen BLAS::BLAS PkgConfig::SLEPC PRIVATE ${LAPACKE_LIBRARY})
+graphveil_part(numeric approximate.cpp dense.cpp neighbours.cpp petsc.cpp points.cpp screen.cpp
+  USES parallel PUBLIC Eigen3::Eigen BLAS::BLAS PkgConfig::SLEPC PRIVATE faiss ${LAPACKE_LIBRARY})
 target_compile_definitions(graphveil_numeric_objects PUBLIC EIGEN_USE_BLAS)
-graphveil_part(cluster clr.cpp laplacian.cpp USES numeric PRIVATE Boost::headers)
-graphveil_part(ppda anchors.cpp evaluate.cpp exact.cpp generators.cpp measures.cpp smacof.cpp USES cluster)
+graphveil_part(cluster clr.cpp eigensolver.cpp cluster.cpp graph.cpp laplacian.cpp learn.cpp sgl.cpp spectral.cpp
+  USES numeric PRIVATE Boost::headers)
+graphveil_part(ppda anchors.cpp embed.cpp evaluate.cpp exchange.cpp generators.cpp guttman.cpp measures.cpp
+  residuals.cpp smacof.cpp trilateration.cpp USES cluster)
 graphveil_part(io archive.cpp delimited.cpp locate.cpp table.cpp USES graph PRIVATE LibArchive::LibArchive Boost::headers)
 graphveil_part(store digest.cpp file.cpp frames.cpp lease.cpp results.cpp table.cpp
   USES core PRIVATE HighFive::HighFive MPI::MPI_C PkgConfig::XXHASH)
 graphveil_part(sweep agenda.cpp dispatcher.cpp folder.cpp grid.cpp guard.cpp job.cpp ledger.cpp manifest.cpp
   messages.cpp plan.cpp progress.cpp scheduler.cpp sweep.cpp worker.cpp
   USES store parallel PRIVATE tomlplusplus::tomlplusplus)
-graphveil_part(experiments cloak_commands.cpp cloak_experiment.cpp data.cpp ppda_experiment.cpp release.cpp summary.cpp
-  USES cloak ppda io sweep)
+graphveil_part(experiments cloak_commands.cpp cloak_experiment.cpp data.cpp ppda_experiment.cpp ppda_output.cpp
+  release.cpp summary.cpp USES cloak ppda io sweep)
 graphveil_part(cli build.cpp command.cpp data_commands.cpp main.cpp output.cpp sweep_commands.cpp
   USES experiments PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 

@@ -2,6 +2,7 @@
 #include "cli/output.hpp"
 #include "graphveil/experiments/cloak.hpp"
 #include "graphveil/experiments/ppda.hpp"
+#include "graphveil/experiments/ppda_output.hpp"
 #include "graphveil/parallel/session.hpp"
 #include "graphveil/parallel/team.hpp"
 #include "graphveil/ppda/evaluate.hpp"
@@ -59,9 +60,12 @@ ExitStatus evaluate(const Arguments& arguments) {
   Record metrics;
   try {
     team.run([&] {
+      const experiments::PpdaOutput output(arguments.text("write-graph"), arguments.text("write-embedding"));
+      const auto keep = [&](const ppda::Learned& learned) { output.write(team, learned); };
       const FeatureTable table = experiments::load_rows(settings, arguments.text("data"), team.rank() == 0);
-      metrics = located(arguments.operand,
-                        [&] { return ppda::evaluate(team, table, experiments::with_generated_anchors(settings)); });
+      metrics = located(arguments.operand, [&] {
+        return ppda::evaluate(team, table, experiments::with_generated_anchors(settings), {}, keep);
+      });
     });
   } catch (const parallel::Stranded& error) {
     note(error.what());
@@ -78,35 +82,38 @@ ExitStatus evaluate(const Arguments& arguments) {
 }  // namespace
 
 std::vector<Command> data_commands() {
-  return {{.name = "train",
-           .operand = "GRAPHS",
-           .purpose = "Train a GNN on a set of graphs, and test it",
-           .example = "graphveil train motifs --model gin --seed 1",
-           .options = {data_option(), {"test", Takes::value, "GRAPHS", "test on these, and not on a fifth of GRAPHS"}},
-           .parameters = experiments::training_parameters(),
-           .run = train},
-          {.name = "ppda evaluate",
-           .operand = "TABLE",
-           .purpose = "Cluster a table from distances to anchors, and measure what is lost and what is exposed",
-           .example = "graphveil ppda evaluate blobs --protocol paper --solver smacof",
-           .options = {data_option()},
-           .parameters = ppda::evaluation_parameters() + experiments::rows_parameters(),
-           .parallel = true,
-           .run = evaluate},
-          {.name = "data info",
-           .operand = "PATH",
-           .purpose = "Check a set of graphs or a table, and print its size",
-           .example = "graphveil data info motifs --json",
-           .options = {data_option()},
-           .parameters = experiments::rows_parameters(),
-           .run = info},
-          {.name = "data split",
-           .operand = "GRAPHS",
-           .purpose = "Write a seed's released graphs and test graphs as two TU sets",
-           .example = "graphveil data split motifs --seed 1 -o split",
-           .options = {data_option(), {"output,o", Takes::value, "DIR", "a new folder for both"}},
-           .parameters = {seed_parameter()},
-           .run = split}};
+  return {
+      {.name = "train",
+       .operand = "GRAPHS",
+       .purpose = "Train a GNN on a set of graphs, and test it",
+       .example = "graphveil train motifs --model gin --seed 1",
+       .options = {data_option(), {"test", Takes::value, "GRAPHS", "test on these, and not on a fifth of GRAPHS"}},
+       .parameters = experiments::training_parameters(),
+       .run = train},
+      {.name = "ppda evaluate",
+       .operand = "TABLE",
+       .purpose = "Cluster a table from distances to anchors, and measure what is lost and what is exposed",
+       .example = "graphveil ppda evaluate blobs --protocol paper --solver smacof",
+       .options = {data_option(),
+                   {"write-graph", Takes::value, "FILE", "the learned graph, as .csv, .graphml or .h5"},
+                   {"write-embedding", Takes::value, "FILE", "each client's cluster and coordinates, as .csv or .h5"}},
+       .parameters = ppda::evaluation_parameters() + experiments::rows_parameters(),
+       .parallel = true,
+       .run = evaluate},
+      {.name = "data info",
+       .operand = "PATH",
+       .purpose = "Check a set of graphs or a table, and print its size",
+       .example = "graphveil data info motifs --json",
+       .options = {data_option()},
+       .parameters = experiments::rows_parameters(),
+       .run = info},
+      {.name = "data split",
+       .operand = "GRAPHS",
+       .purpose = "Write a seed's released graphs and test graphs as two TU sets",
+       .example = "graphveil data split motifs --seed 1 -o split",
+       .options = {data_option(), {"output,o", Takes::value, "DIR", "a new folder for both"}},
+       .parameters = {seed_parameter()},
+       .run = split}};
 }
 
 }  // namespace graphveil::cli

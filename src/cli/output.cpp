@@ -24,6 +24,7 @@ void print(const Record& record, const Arguments& arguments) {
   }
   std::vector<std::vector<std::string>> lines;
   for (const auto& [name, value] : record) {
+    if (value == Value("")) continue;
     const double* number = std::get_if<double>(&value);
     if (number == nullptr || !std::isnan(*number))
       lines.push_back({name, number == nullptr ? to_text(value) : formatted("{:.4g}", *number)});

@@ -88,7 +88,6 @@ void print_summary(const sweep::Summary& summary, const Arguments& arguments) {
     std::cout << "The results are in " << sweep::Folder(arguments.text("output")).results().string() << '\n';
   }
   std::cout.flush();
-  if (summary.exit_status == exit_resumable) note("stopped early; the same command resumes");
 }
 
 ExitStatus run_sweep(const Arguments& arguments) {

@@ -7,6 +7,13 @@
 namespace graphveil {
 namespace {
 
+double box_muller(double first, double second) {
+  return std::sqrt(-2 * std::log(1 - first)) * std::cos(2 * std::numbers::pi * second);
+}
+
+}  // namespace
+namespace {
+
 uint64_t stream_key(int64_t seed, std::string_view purpose, uint64_t index) {
   uint64_t key = scramble(static_cast<uint64_t>(seed));
   for (const char letter : purpose) key = scramble(key ^ static_cast<unsigned char>(letter));
@@ -18,8 +25,12 @@ uint64_t stream_key(int64_t seed, std::string_view purpose, uint64_t index) {
 Random::Random(int64_t seed, std::string_view purpose, uint64_t index) : engine_(stream_key(seed, purpose, index)) {}
 
 double Random::normal() {
-  const double radius = std::sqrt(-2 * std::log(1 - uniform()));
-  return radius * std::cos(2 * std::numbers::pi * uniform());
+  const double first = uniform();
+  return box_muller(first, uniform());
+}
+
+double RandomTable::normal(uint64_t row, uint64_t column) const {
+  return box_muller(uniform(row, 2 * column), uniform(row, 2 * column + 1));
 }
 
 std::vector<int> Random::permutation(size_t size) {

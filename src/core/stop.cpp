@@ -7,8 +7,7 @@ namespace graphveil::stop {
 namespace {
 
 std::atomic<bool> stop_requested = false;
-double limit_seconds = 0;
-Stopwatch since_limit;
+std::atomic<bool> task_expired = false;
 
 }  // namespace
 
@@ -21,13 +20,10 @@ void on_signals() {
 
 void request() { stop_requested = true; }
 bool requested() { return stop_requested; }
-void set_time_limit(double seconds) {
-  limit_seconds = seconds;
-  since_limit = {};
-}
+void set_expired(bool expired) { task_expired = expired; }
 
 void check_time_limit() {
-  if (limit_seconds > 0 && since_limit.seconds() > limit_seconds) throw std::runtime_error(time_limit_message);
+  if (task_expired) throw std::runtime_error(time_limit_message);
 }
 
 void check() {

@@ -79,8 +79,10 @@ std::string export_cloak(const sweep::Folder& sweep, const std::string& selectio
   if (!cloak) refuse("the stored cloak is damaged; `sweep --redo {}` crafts it again", selection);
 
   const Record settings = manifest.settings_of(cell);
-  GraphSet set = load_graphs(settings.text("dataset"), data_folder);
-  check_unchanged(settings.text("dataset"), hash_of(set), manifest.data[cell.data].hash);
+  const std::string& name = settings.text("dataset");
+  GraphSet set = load_graphs(name, data_folder);
+  require(hash_of(set) == manifest.data[cell.data].hash, "the data set {} has changed since the cloak was crafted",
+          name);
   choose_features(set, settings.text("features"));
   write_release(set, Release(set, settings.integer("seed"), *cloak, settings.real("poison_rate")), folder);
   return manifest.describe(cell);

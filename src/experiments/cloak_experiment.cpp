@@ -39,7 +39,7 @@ Record metrics() {
 
 /// What planning needs of a data set with one choice of features.
 struct Outline {
-  std::string hash;
+  std::string name, hash;
   bool has_labels = false;
   double graphs = 0, nodes = 0, edges = 0, pairs = 0;
 };
@@ -49,7 +49,7 @@ const Outline& outline_of(const std::string& name, const std::string& features, 
   const std::array key = {name, features, data_folder.native()};
   if (const auto found = known.find(key); found != known.end()) return found->second;
   GraphSet set = load_graphs(name, data_folder);
-  Outline outline{hash_of(set)};
+  Outline outline{proper_name(name, data_folder), hash_of(set)};
   located(name, [&] {
     choose_features(set, features);
     stratified_split(set, 0);
@@ -92,9 +92,10 @@ const Parameters& parameters_of_method(const std::string& method) {
 
 sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
   static const Parameters victim = gnn::victim_parameters();
-  const std::string name = cell.text("dataset");
   const std::string method = cell.text("method");
-  const Outline& data = outline_of(name, cell.text("features"), data_folder);
+  const Outline& data = outline_of(cell.text("dataset"), cell.text("features"), data_folder);
+  const std::string& name = data.name;
+  cell.set("dataset", name);
   cell.set("edge_share", cloak::budget_from(cell).edge_share);
   const auto with_data = [&](Record settings) {
     for (const char* key : {"dataset", "features", "seed"}) settings.set(key, cell.at(key));
@@ -132,8 +133,7 @@ const GraphSet& graphs_for(const sweep::Context& context) {
   if (const std::string wanted = context.data_hash + context.settings.text("features"); wanted != held) {
     held.clear();
     set = {};
-    set = load_graphs(name, context.data_folder);
-    check_unchanged(name, hash_of(set), context.data_hash);
+    set = load_as_planned(name, context.data_hash, [&] { return load_graphs(name, context.data_folder); });
     choose_features(set, context.settings.text("features"));
     held = wanted;
   }

@@ -7,6 +7,7 @@
 #include "graphveil/io/locate.hpp"
 #include "graphveil/ppda/generators.hpp"
 #include "graphveil/store/digest.hpp"
+#include "graphveil/store/file.hpp"
 
 namespace graphveil::experiments {
 namespace {
@@ -54,8 +55,14 @@ std::string hash_of(const FeatureTable& table) {
   return store::digest_of(encode(table.rows, table.columns, table.labels, store::digest_of(values))).hex();
 }
 
-void check_unchanged(const std::string& name, const std::string& hash, const std::string& planned_hash) {
-  require(hash == planned_hash, "the data set {} has changed since the sweep was planned", name);
+std::string file_hash_of(const std::string& name, const fs::path& data_folder) {
+  return store::digest_of(store::read_file(locate(name, data_folder))).hex();
+}
+
+std::string proper_name(const std::string& name, const fs::path& data_folder) {
+  if (lower(name) == motifs_name || ppda::find_generator(name) != nullptr) return lower(name);
+  const std::string found = locate(name, data_folder).filename().string().substr(0, name.size());
+  return lower(found) == lower(name) ? found : name;
 }
 
 }  // namespace graphveil::experiments

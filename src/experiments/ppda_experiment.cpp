@@ -53,48 +53,59 @@ Outline generated_outline(const ppda::Generator& generator, Record& settings) {
 }
 
 const Outline& table_outline(const Record& cell, const fs::path& data_folder) {
-  static std::map<std::pair<std::string, std::string>, Outline> known;
-  std::string name = cell.text("dataset");
-  for (const char* key : {"label", "ignore"})
-    name += cell.text(key).empty() ? "" : formatted(" {}={}", key, cell.text(key));
-  const std::pair key = {name, data_folder.native()};
+  static std::map<std::array<std::string, 4>, Outline> known;
+  const std::string& name = cell.text("dataset");
+  const std::array key = {name, cell.text("label"), cell.text("ignore"), data_folder.native()};
   if (const auto found = known.find(key); found != known.end()) return found->second;
   const FeatureTable table = load_rows(cell, data_folder, true);
-  return known[key] = {{name, hash_of(table)}, table.rows, table.columns, table.classes};
+  return known[key] = {{proper_name(name, data_folder), hash_of(table), file_hash_of(name, data_folder)},
+                       table.rows,
+                       table.columns,
+                       table.classes};
 }
 
 /// A fit to measured times, good to a factor of two or three.
-double estimated_seconds(const ppda::Shape& shape, const Record& cell, bool field) {
+double estimated_seconds(const ppda::Shape& shape, const cluster::Options& options, const Record& cell, bool field) {
   const auto clients = static_cast<double>(shape.clients);
   const auto anchors = static_cast<double>(shape.anchors);
   const auto dimension = static_cast<double>(shape.dimension);
   double iterations = 0;
-  if (cell.text("solver") == "smacof" && (cell.text("start") == "paper" || cell.real("tolerance") == 0)) {
+  const bool consistent = cell.text("start") == "exact" && cell.real("tolerance") > 0 &&
+                          cell.real("noise") + cell.real("missing") + shape.pairs == 0;
+  if (cell.count("embedding_dimension") > 0 || (cell.text("solver").starts_with("smacof") && !consistent)) {
     iterations =
         std::min(1.4 / std::max(cell.real("tolerance"), 1e-12), static_cast<double>(cell.integer("iterations")));
   }
-  return 1e-10 * (clients * clients * (2 * dimension + 100) + 10 * anchors * anchors * dimension) +
-         (10 + iterations) * clients * anchors * (1e-10 * dimension + 5e-9) +
-         (shape.clusters > 0 ? 3e-4 * clients : 0) + (field ? 2e-10 * std::pow(clients + anchors, 3) : 0);
+  const double embedding = 1e-9 * anchors * anchors * dimension +
+                           (10 + iterations) * clients * anchors * (1e-10 * dimension + 5e-9) +
+                           shape.pairs * (1e-5 + 2e-9 * iterations * dimension);
+  const double search = clients * std::min(clients, 30000.0) * (1e-10 * dimension + 3e-9);
+  const double cutting = options.method == "sgl" ? 2e-8 * std::pow(clients, 3)
+                                                 : (options.method == "clr" ? 1e-4 : 1e-5) * clients * options.clusters;
+  return embedding + (cell.text("compare") == "all" ? 2 : 1) * (search + cutting) +
+         (field ? 2e-10 * std::pow(clients + anchors, 3) : 0);
 }
 
 sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
-  const std::string& name = cell.text("dataset");
-  const ppda::Generator* generator = ppda::find_generator(name);
+  const ppda::Generator* generator = ppda::find_generator(cell.text("dataset"));
+  // A row must not show a setting that its data set has no use for.
+  cell.set_all(generator == nullptr ? Record{{"clients", 0}, {"dimension", 0}} : Record{{"label", ""}, {"ignore", ""}});
   Record settings = cell;
   const Outline outline =
       generator != nullptr ? generated_outline(*generator, settings) : table_outline(cell, data_folder);
-  const ppda::Shape shape =
-      located(name, [&] { return ppda::shape_for(outline.rows, outline.columns, outline.classes, settings); });
+  const std::string& name = outline.data.name;
+  cell.set("dataset", name);
+  settings.set("dataset", name);
+  ppda::check_embedding(settings);
+  const ppda::Shape shape = located(name, [&] { return ppda::shape_for(outline.rows, outline.columns, settings); });
+  const auto options = located(name, [&] { return cluster::Options(settings, shape.clients, outline.classes); });
 
-  // Settings that change nothing are left at their defaults, so that such cells share a task.
+  // Cells that differ only in settings of a solver that they do not use share a task.
   static const Record defaults = settings_for(parameters());
-  const auto forget = [&](std::initializer_list<const char*> keys) {
-    for (const char* key : keys) settings.set(key, defaults.at(key));
-  };
-  if (settings.text("solver") == "exact") forget({"start", "iterations", "tolerance"});
-  if (generator == nullptr) forget({"clients", "dimension"});
-  const double seconds = estimated_seconds(shape, settings, generator != nullptr && generator->classes == 0);
+  for (const char* key : {"start", "iterations", "tolerance"}) {
+    if (settings.text("solver") == "exact") settings.set(key, defaults.at(key));
+  }
+  const double seconds = estimated_seconds(shape, options, settings, generator != nullptr && generator->classes == 0);
   return {outline.data,
           {{"evaluate", evaluate_version, std::move(settings), seconds, sweep::no_input, cell.count("ranks")}}};
 }
@@ -108,8 +119,8 @@ sweep::Outcome run(const sweep::Context& context) {
   static FeatureTable table;
   if (held != context.data_hash) {
     held.clear();
-    table = load_rows(settings, context.data_folder, false);
-    check_unchanged(settings.text("dataset"), hash_of(table), context.data_hash);
+    table = load_as_planned(settings.text("dataset"), context.data_hash,
+                            [&] { return load_rows(settings, context.data_folder, false); });
     held = context.data_hash;
   }
   return {ppda::evaluate(context.team, table, settings, context.checkpoint)};
@@ -123,6 +134,10 @@ std::string summary(const store::Table& table) {
   for (size_t row = 0; row < table.rows(); ++row) {
     if (table.find("protocol")->at(row) == Value("paper"))
       exposure = std::fmax(exposure, std::get<double>(table.find("exposure")->at(row)));
+  }
+  const auto& remarks = std::get<std::vector<std::string>>(table.find("remarks")->values);
+  if (const auto count = std::ssize(remarks) - std::ranges::count(remarks, ""); count > 0) {
+    text += formatted("{} row(s) have `remarks` on their clusters, such as: {}\n", count, std::ranges::max(remarks));
   }
   return exposure < 0 ? text : text + "At worst, " + exposure_warning(exposure) + "\n";
 }

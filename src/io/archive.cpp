@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "graphveil/core/error.hpp"
@@ -88,6 +89,11 @@ std::vector<BlockFile> files_in(const fs::path& path) {
 BlockFile open_file(const fs::path& path) { return entry_of(path, false, 0, path.string()); }
 
 bool holds_graphs(const fs::path& path) { return fs::is_directory(path) || lower(path.extension().string()) == ".zip"; }
+
+bool holds_edge_file(const fs::path& folder) {
+  return std::ranges::any_of(files_in(folder),
+                             [](const BlockFile& file) { return lower(file.name).ends_with("_a.txt"); });
+}
 
 GraphSet read_graphs(const fs::path& path) {
   require(holds_graphs(path), "{} is not a graph data set: expected a TU folder or a .zip file", path.string());

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graphveil/core/error.hpp"
+#include "graphveil/io/archive.hpp"
 
 namespace graphveil::io {
 namespace {
@@ -34,13 +35,16 @@ std::string data_set_name(const fs::path& path) {
   return "";
 }
 
+/// A folder that only shares a data set's name, such as a sweep's output, must not hide it.
+bool is_data(const fs::path& path) { return fs::is_directory(path) ? holds_edge_file(path) : fs::exists(path); }
+
 }  // namespace
 
 fs::path locate(const std::string& name, const fs::path& data_folder, std::span<const std::string> other_names) {
   require(!name.empty(), "no data set is named");
   require(data_folder.empty() || fs::is_directory(data_folder), "the data folder {} does not exist",
           data_folder.string());
-  if (fs::exists(name)) return name;
+  if (is_data(name)) return name;
 
   std::vector<std::string> known(other_names.begin(), other_names.end());
   std::vector<std::string> searched;
@@ -48,17 +52,18 @@ fs::path locate(const std::string& name, const fs::path& data_folder, std::span<
     if (root.empty()) continue;
     searched.push_back(root.string());
     for (const fs::path& folder : {root / "tu", root / "tables", root}) {
-      if (fs::exists(folder / name)) return folder / name;
+      if (is_data(folder / name)) return folder / name;
       std::error_code missing;
       std::vector<fs::path> entries(fs::directory_iterator(folder, missing), fs::directory_iterator{});
       std::ranges::sort(entries);
       for (const fs::path& entry : entries) {
         const std::string candidate = data_set_name(entry);
-        if (lower(candidate) == lower(name)) return entry;
+        if (lower(candidate) == lower(name) && is_data(entry)) return entry;
         if (!candidate.empty() && candidate != "tu" && candidate != "tables") known.push_back(candidate);
       }
     }
   }
+  if (fs::exists(name)) return name;
   require(!fs::path(name).has_parent_path() && !fs::path(name).has_extension(), "{}: no such file or folder", name);
   refuse("{} (looked in the working folder, {}; --data names another)", unknown_word("data set", name, known),
          join(searched, ", "));

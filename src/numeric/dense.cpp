@@ -70,6 +70,10 @@ Matrix gaussian(Index rows, Index columns, Random& random) {
   return values;
 }
 
+Matrix gaussian(parallel::Range rows, Index columns, const RandomTable& draws) {
+  return Matrix::NullaryExpr(rows.size, columns, [&](Index i, Index j) { return draws.normal(rows.first + i, j); });
+}
+
 Matrix gaussian_field(const Matrix& laplacian, Index count, Random& random) {
   const auto [values, vectors] = symmetric_spectrum(laplacian);
   const Vector deviations = (values.array() > negligible * values.maxCoeff()).select(values.array().rsqrt(), 0);
@@ -90,12 +94,16 @@ Matrix squared_distances(const Matrix& from, const Matrix& to) {
   return result;
 }
 
-Matrix gather_rows(parallel::Team& team, const Matrix& own) {
+RowMajor gather_rows(parallel::Team& team, RowMajor own) {
   if (team.size() == 1) return own;
-  std::vector<double> values(own.size());
-  Eigen::Map<RowMajor>(values.data(), own.rows(), own.cols()) = own;
-  values = team.gather(std::move(values));
-  return Eigen::Map<RowMajor>(values.data(), std::ssize(values) / own.cols(), own.cols());
+  RowMajor all(static_cast<Index>(team.sum_of(static_cast<double>(own.rows()))), own.cols());
+  team.gather_into(std::span(own.data(), own.size()), all.data());
+  return all;
+}
+
+Matrix summed(parallel::Team& team, Matrix own) {
+  team.sum(std::span(own.data(), own.size()));
+  return own;
 }
 
 }  // namespace graphveil::numeric

@@ -22,6 +22,15 @@ void start_petsc() {
   parallel::at_finish([] { static_cast<void>(SlepcFinalize()); });
 }
 
+void set_petsc_options(const std::string& options) {
+  static std::string present;
+  if (options == present) return;
+  start_petsc();
+  petsc(PetscOptionsClear(nullptr));
+  present = options;
+  petsc(PetscOptionsInsertString(nullptr, options.c_str()));
+}
+
 void petsc(PetscErrorCode code) {
   if (code == PETSC_SUCCESS) return;
   const char* general = nullptr;
@@ -29,6 +38,13 @@ void petsc(PetscErrorCode code) {
   static_cast<void>(PetscErrorMessage(code, &general, &specific));
   throw std::runtime_error(
       formatted("PETSc: {}: {}", general == nullptr ? "error" : general, specific == nullptr ? "" : specific));
+}
+
+OwnedVec as_vector(MPI_Comm communicator, RowMajor& own) {
+  OwnedVec vector;
+  petsc(VecCreateMPIWithArray(communicator, static_cast<PetscInt>(own.cols()), static_cast<PetscInt>(own.size()),
+                              PETSC_DETERMINE, own.data(), vector.out()));
+  return vector;
 }
 
 }  // namespace graphveil::numeric

@@ -1,36 +1,25 @@
 #include "graphveil/numeric/points.hpp"
 
-#include <algorithm>
 #include <bit>
-#include <limits>
-#include <queue>
-
-#include "graphveil/core/stop.hpp"
 
 namespace graphveil::numeric {
-namespace {
 
-double kth_lowest(const Eigen::Ref<const Vector>& values, int k) {
-  std::priority_queue<double> lowest(values.begin(), values.begin() + k);
-  for (Index i = k; i < values.size(); ++i) {
-    if (values(i) >= lowest.top()) continue;
-    lowest.pop();
-    lowest.push(values(i));
-  }
-  return lowest.top();
+using Eigen::placeholders::all;
+
+Points::Points(RowMajor coordinates, Vector spread)
+    : coordinates_(std::move(coordinates)), spread_(spread.size() > 0 ? std::move(spread) : Vector::Zero(size())) {
+  RowVector centre = RowVector::Zero(coordinates_.cols());
+  for (Index i = 0; i < size(); ++i) centre += coordinates_.row(i);
+  coordinates_.rowwise() -= centre / static_cast<double>(size());
+  norms_ = coordinates_.rowwise().squaredNorm() + spread_;
+  if (!norms_.allFinite()) throw std::runtime_error("the points' coordinates are not finite");
+  floor_ = 1e-20 * norms_.mean();
 }
 
-}  // namespace
-
-Points::Points(const Matrix& coordinates, Vector spread)
-    : coordinates_(centred(coordinates)),
-      spread_(spread.size() > 0 ? std::move(spread) : Vector::Zero(coordinates.rows())),
-      norms_(coordinates_.rowwise().squaredNorm() + spread_),
-      slack_(1e-12 * norms_.maxCoeff()),
-      floor_(1e-20 * norms_.mean()) {}
-
 double Points::squared_distance(Index i, Index j) const {
-  const double exact = (coordinates_.row(i) - coordinates_.row(j)).squaredNorm() + spread_(i) + spread_(j);
+  double exact = (coordinates_.row(i) - coordinates_.row(j)).squaredNorm() + spread_(i) + spread_(j);
+  if (is_corrected() && correction_.groups[i] == correction_.groups[j])
+    exact -= 2 * correction_.left.row(i).dot(correction_.right.row(j));
   if (i == j || exact <= floor_) return 0;
   constexpr uint64_t dropped = (uint64_t{1} << 29) - 1;
   // The odd offset keeps the steps away from whole numbers, which real data is full of.
@@ -38,38 +27,24 @@ double Points::squared_distance(Index i, Index j) const {
   return std::bit_cast<double>((std::bit_cast<uint64_t>(exact) + offset) & ~dropped);
 }
 
-Matrix Points::rough_squared_distances(Index first, Index count) const {
-  Matrix result = coordinates_ * coordinates_.middleRows(first, count).transpose();
-  for (Index j = 0; j < count; ++j) {
-    result.col(j) = (norms_.array() + norms_(first + j) - 2 * result.col(j).array()).max(0);
-    result(first + j, j) = 0;
+Matrix Points::corrections(parallel::Range from, std::span<const int> to) const {
+  Matrix result = correction_.left.middleRows(from.first, from.size) * RowMajor(correction_.right(to, all)).transpose();
+  for (Index j = 0; j < result.cols(); ++j) {
+    for (Index i = 0; i < from.size; ++i) {
+      if (correction_.groups[from.first + i] != correction_.groups[to[j]]) result(i, j) = 0;
+    }
   }
   return result;
 }
 
-Neighbours nearest_neighbours(parallel::Team& team, const Points& points, int count) {
-  const auto [first, size] = team.share(points.size());
-  Neighbours own{.count = count, .indices = {}, .squared_distances = {}};
-  std::vector<std::pair<double, int>> near;
-  for (Index start = first; start < first + size; start += Points::block) {
-    stop::check();
-    Matrix rough = points.rough_squared_distances(start, std::min(Points::block, first + size - start));
-    for (Index j = 0; j < rough.cols(); ++j) {
-      rough(start + j, j) = std::numeric_limits<double>::infinity();
-      const double reach = kth_lowest(rough.col(j), count) * (1 + 1e-6) + points.slack();
-      near.clear();
-      for (int other = 0; other < points.size(); ++other) {
-        if (rough(other, j) <= reach) near.emplace_back(points.squared_distance(start + j, other), other);
-      }
-      if (std::ssize(near) < count) throw std::runtime_error("distances are not finite");
-      std::partial_sort(near.begin(), near.begin() + count, near.end());
-      for (int k = 0; k < count; ++k) {
-        own.squared_distances.push_back(near[k].first);
-        own.indices.push_back(near[k].second);
-      }
-    }
+Matrix Points::squared_distances(parallel::Range from, std::span<const int> to) const {
+  Matrix result = coordinates_.middleRows(from.first, from.size) * RowMajor(coordinates_(to, all)).transpose();
+  if (is_corrected()) result += corrections(from, to);
+  for (Index j = 0; j < result.cols(); ++j) {
+    result.col(j) = (norms_.segment(from.first, from.size).array() + norms_(to[j]) - 2 * result.col(j).array()).max(0);
+    if (to[j] >= from.first && to[j] < from.first + from.size) result(to[j] - from.first, j) = 0;
   }
-  return {count, team.gather(std::move(own.indices)), team.gather(std::move(own.squared_distances))};
+  return result;
 }
 
 }  // namespace graphveil::numeric

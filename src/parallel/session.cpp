@@ -36,6 +36,8 @@ void prefer_shared_memory() {
 int launched_copies() {
   // The innermost launcher comes first: mpirun's own daemons may have been started by srun.
   for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    // `srun --pty` starts one shell, whatever the number of tasks.
+    if (std::string_view(variable).starts_with("SLURM") && number_in("SLURM_PTY_PORT") > 0) continue;
     if (const int copies = number_in(variable); copies > 0) return copies;
   }
   return 1;

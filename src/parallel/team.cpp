@@ -10,7 +10,7 @@
 namespace graphveil::parallel {
 namespace {
 
-enum Verdict : uint8_t { fine, stopped, failed, bad_input };
+enum Verdict : uint8_t { fine, stopped, failed, bad_input, unavailable };
 
 constexpr double patience_seconds = 10;
 
@@ -20,6 +20,8 @@ std::pair<Verdict, std::string> judge(const std::exception_ptr& error) {
     return {fine, ""};
   } catch (const Stopped&) {
     return {stopped, ""};
+  } catch (const Unavailable& gone) {
+    return {unavailable, gone.what()};
   } catch (const InputError& input) {
     return {bad_input, input.what()};
   } catch (const std::exception& other) {
@@ -82,6 +84,7 @@ void Team::vote(const std::exception_ptr& error) {
   MPI_Bcast(message.data(), longest_message, MPI_CHAR, worst[1], votes_);
   message.resize(std::min(message.find('\0'), message.size()));
   if (worst[0] == stopped) throw Stopped();
+  if (worst[0] == unavailable) throw Unavailable(message);
   if (worst[0] == bad_input) throw InputError(message);
   throw std::runtime_error(message);
 }
@@ -90,6 +93,12 @@ void Team::sum(std::span<double> values) {
   if (size_ == 1) return;
   check();
   MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, communicator_);
+}
+
+void Team::minimum(std::span<int> values) {
+  if (size_ == 1) return;
+  check();
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT, MPI_MIN, communicator_);
 }
 
 std::vector<int> Team::gather_counts(size_t count) {

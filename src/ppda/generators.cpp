@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "graphveil/cluster/laplacian.hpp"
+#include "graphveil/cluster/graph.hpp"
 #include "graphveil/core/text.hpp"
 
 namespace graphveil::ppda {

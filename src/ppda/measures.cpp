@@ -10,29 +10,21 @@ namespace graphveil::ppda {
 
 using namespace numeric;
 
-double relative_error(parallel::Team& team, const Points& truth, const Points& estimate) {
-  const auto [first, size] = team.share(truth.size());
+double relative_error(parallel::Team& team, const Points& truth, const Points& estimate, std::span<const int> sample) {
+  constexpr Index tile = 256;
   std::array sums = {0.0, 0.0};
-  for (Index start = first; start < first + size; start += Points::block) {
-    stop::check();
-    const Index count = std::min(Points::block, first + size - start);
-    const Matrix squares = truth.rough_squared_distances(start, count);
-    sums[0] += (estimate.rough_squared_distances(start, count).cwiseSqrt() - squares.cwiseSqrt()).squaredNorm();
-    sums[1] += squares.sum();
+  for (size_t start = 0; start < sample.size(); start += tile) {
+    const auto columns = sample.subspan(start, std::min<size_t>(tile, sample.size() - start));
+    for (Index first = 0; first < truth.size(); first += tile) {
+      stop::check();
+      const parallel::Range rows{first, std::min(tile, truth.size() - first)};
+      const Matrix squares = truth.squared_distances(rows, columns);
+      sums[0] += (estimate.squared_distances(rows, columns).cwiseSqrt() - squares.cwiseSqrt()).squaredNorm();
+      sums[1] += squares.sum();
+    }
   }
   team.sum(sums);
   return std::sqrt(sums[0] / sums[1]);
-}
-
-double f_score(const Points& truth, const Neighbours& true_neighbours, const Neighbours& found, int count) {
-  double hits = 0;
-  for (Index point = 0; point < truth.size(); ++point) {
-    const double farthest = true_neighbours.squared_distances[point * true_neighbours.count + count - 1];
-    for (int k = 0; k < count; ++k) {
-      hits += truth.squared_distance(point, found.indices[point * found.count + k]) <= farthest ? 1 : 0;
-    }
-  }
-  return hits / static_cast<double>(truth.size() * count);
 }
 
 double exposure_of_copy(const Matrix& rows, const Matrix& copy) {

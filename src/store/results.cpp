@@ -88,6 +88,15 @@ Table read_table(const HighFive::File& file, const std::string& name) {
   return table;
 }
 
+HighFive::File open(const fs::path& path) {
+  HighFive::FileAccessProps access;
+  access.add(WithoutLocks{});
+  HighFive::File file(path.string(), HighFive::File::ReadOnly, access);
+  const auto version = file.getAttribute("format_version").read<int64_t>();
+  require(version <= results_version, "{} has format version {}, and needs a newer graphveil", path.string(), version);
+  return file;
+}
+
 std::string file_image(std::span<const Table> tables, const Record& attributes) {
   HighFive::FileAccessProps access;
   access.add(InMemory{});
@@ -112,16 +121,22 @@ void write_results(const fs::path& path, std::span<const Table> tables, const Re
 
 std::vector<Table> read_results(const fs::path& path) try {
   const HighFive::SilenceHDF5 quiet;
-  HighFive::FileAccessProps access;
-  access.add(WithoutLocks{});
-  const HighFive::File file(path.string(), HighFive::File::ReadOnly, access);
-  const auto version = file.getAttribute("format_version").read<int64_t>();
-  require(version <= results_version, "{} has format version {}, and needs a newer graphveil", path.string(), version);
+  const HighFive::File file = open(path);
   std::vector<Table> tables;
   for (const std::string& name : file.listObjectNames()) tables.push_back(read_table(file, name));
   return tables;
 } catch (const HighFive::Exception& error) {
   refuse("{} is not a graphveil results file: {}", path.string(), error.what());
+}
+
+int64_t count_rows(const fs::path& path) try {
+  const HighFive::SilenceHDF5 quiet;
+  const HighFive::File file = open(path);
+  size_t rows = 0;
+  for (const std::string& name : file.listObjectNames()) rows += file.getDataSet(name).getElementCount();
+  return static_cast<int64_t>(rows);
+} catch (const HighFive::Exception&) {
+  return 0;
 }
 
 std::string hdf5_version() { return formatted("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE); }

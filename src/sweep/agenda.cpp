@@ -14,7 +14,7 @@ using Ids = std::unordered_set<Digest, Digest::Hash>;
 /// No child process can run a task for several ranks, so it is judged by the runs that die while it runs alone.
 constexpr int most_deaths = 3;
 
-/// Adds the tasks of the job's cells that a selection picks.
+/// Adds the tasks of the cells that a selection picks.
 void add_selected(const Plan& plan, const std::string& text, Ids& ids) {
   const Manifest& manifest = plan.manifest;
   std::vector<std::optional<Selection>> selections;
@@ -27,29 +27,32 @@ void add_selected(const Plan& plan, const std::string& text, Ids& ids) {
   }
   if (std::ranges::none_of(selections, &std::optional<Selection>::has_value)) refuse_selection(text, known);
   bool found = false;
-  for (const Cell& cell : std::span(manifest.cells).first(plan.job_cells)) {
+  for (const Cell& cell : manifest.cells) {
     const auto& selection = selections[cell.schema];
     if (!selection || !matches(*selection, manifest.settings_of(cell))) continue;
     found = true;
     for (const Cell::Part& part : cell.parts) ids.insert(part.task);
   }
-  require(found, "no cell of the job has {}", text);
+  require(found, "no cell has {}", text);
 }
 
-/// The tasks whose results the user wants dropped, with all that were computed from them.
-Ids to_drop(const Plan& plan, const std::vector<bool>& own, const Ledger& ledger, const Options& options) {
-  Ids ids;
-  for (const std::string& text : options.redo) located("--redo", [&] { add_selected(plan, text, ids); });
-  for (size_t i = 0; i < plan.tasks.size(); ++i) {
-    const Entry* entry = ledger.find(plan.tasks[i].id);
-    if (options.retry_failed && entry != nullptr && entry->failed()) ids.insert(plan.tasks[i].id);
-    if (!own[i]) ids.erase(plan.tasks[i].id);
-  }
-  for (const Cell& cell : plan.manifest.cells) {
+void add_dependents(const Manifest& manifest, Ids& ids) {
+  for (const Cell& cell : manifest.cells) {
     for (const Cell::Part& part : cell.parts) {
       if (part.input != no_input && ids.contains(cell.parts[part.input].task)) ids.insert(part.task);
     }
   }
+}
+
+/// The tasks whose results the user wants dropped, with all that were computed from them.
+Ids to_drop(const Plan& plan, const Ledger& ledger, const Options& options) {
+  Ids ids;
+  for (const std::string& text : options.redo) located("--redo", [&] { add_selected(plan, text, ids); });
+  for (const Task& task : plan.tasks) {
+    const Entry* entry = options.retry_failed ? ledger.find(task.id) : nullptr;
+    if (entry != nullptr && entry->failed()) ids.insert(task.id);
+  }
+  if (!ids.empty()) add_dependents(plan.manifest, ids);
   return ids;
 }
 
@@ -71,10 +74,22 @@ int deaths_of(const Entry* entry, const std::string& checkpoint) {
   return unmoved ? entry->deaths : 0;
 }
 
+void add_earlier_cells(Plan& plan, const Manifest& earlier, const Ledger& ledger, const Options& options) {
+  plan.manifest.keep_finished(earlier, ledger);
+  const Ids dropped = to_drop(plan, ledger, options);
+  for (Cell& cell : std::span(plan.manifest.cells).subspan(plan.job_cells)) {
+    cell.owed |= std::ranges::any_of(cell.parts, [&](const Cell::Part& part) { return dropped.contains(part.task); });
+  }
+  plan_owed_cells(plan, options.data_folder);
+}
+
 Agenda make_agenda(const Plan& plan, const Ledger& ledger, const Folder& folder, const Options& options) {
   Agenda agenda;
-  for (const int shard : shard_of_each(plan.tasks, options.shards)) agenda.own.push_back(shard == options.shard);
-  const Ids dropped = to_drop(plan, agenda.own, ledger, options);
+  for (const int shard : shard_of_each(plan, options.shards)) agenda.own.push_back(shard == options.shard);
+  Ids dropped = to_drop(plan, ledger, options);
+  for (size_t i = 0; i < plan.tasks.size(); ++i) {
+    if (!agenda.own[i]) dropped.erase(plan.tasks[i].id);
+  }
   for (const Digest& id : dropped) agenda.entries.push_back({Event::released, id});
 
   agenda.duties.resize(plan.tasks.size(), Duty::none);

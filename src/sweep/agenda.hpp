@@ -21,6 +21,9 @@ struct Agenda {
   double core_seconds = 0;
 };
 
+/// Keeps the finished cells of earlier jobs in the manifest, and plans those whose results this run drops.
+void add_earlier_cells(Plan& plan, const Manifest& earlier, const Ledger& ledger, const Options& options);
+
 Agenda make_agenda(const Plan& plan, const Ledger& ledger, const Folder& folder, const Options& options);
 
 /// How many runs in a row have died while this task ran alone, without its checkpoint moving on.

@@ -121,6 +121,7 @@ void Dispatcher::settle(int rank, const Report& report) {
       begin_stop();
       break;
     case Ending::trouble:
+      journal_.write(Entry{Event::released, plan_.tasks[task].id});
       throw std::runtime_error(report.detail);
     case Ending::stopped:
       journal_.write(Entry{Event::released, plan_.tasks[task].id});
@@ -140,7 +141,7 @@ void Dispatcher::end(int task, Event event, const Report& report) {
 
 void Dispatcher::fail_overdue_teams() {
   if (cell_time_limit_ == 0) return;
-  for (const auto& [task, running] : running_) {
+  for (auto& [task, running] : running_) {
     if (plan_.tasks[task].ranks == 1 || running.watch.seconds() < cell_time_limit_ + grace_seconds) continue;
     end(task, Event::failed, {.detail = stop::time_limit_message, .seconds = running.watch.seconds()});
     running_.erase(int{task});

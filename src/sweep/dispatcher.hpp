@@ -29,7 +29,7 @@ class Dispatcher {
   struct Running {
     int leader = 0;
     int unheard = 0;  ///< Its ranks that have not answered a stop.
-    Stopwatch watch;
+    AwakeWatch watch;
   };
 
   void start(const Assignment& assignment);

@@ -41,7 +41,7 @@ std::optional<Manifest> Folder::find_manifest() const { return load<Manifest>(ma
 Manifest Folder::manifest() const {
   require(fs::exists(manifest_path()), "{} holds no sweep", root_.string());
   std::optional<Manifest> found = find_manifest();
-  if (!found) refuse("{} is damaged; running the sweep again restores it", manifest_path().string());
+  if (!found) refuse("{} is damaged; running a job again restores that job's cells", manifest_path().string());
   return std::move(*found);
 }
 
@@ -117,6 +117,15 @@ std::vector<store::Table> Folder::publish() const {
     // This file may have replaced a fuller one from a shard that ended meanwhile. A living run will publish again.
     if (!store::Lease::holders(state()).empty() || journal_bytes(state()) == bytes) return all;
   }
+}
+
+int64_t Folder::published_rows() const { return fs::exists(results()) ? store::count_rows(results()) : 0; }
+
+fs::path Folder::back_up() const {
+  const std::string bytes = store::read_file(results());
+  fs::path copy = root_ / formatted("results-{:.8}.h5", store::digest_of(bytes).hex());
+  store::replace_file(copy, bytes);
+  return copy;
 }
 
 std::vector<fs::path> Folder::checkpoints() const { return store::files_in(state(), ".checkpoint"); }

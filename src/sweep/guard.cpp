@@ -106,10 +106,10 @@ Report Guard::run(const Order& order) {
   }
 
   constexpr int poll_milliseconds = 50;
-  const Stopwatch watch;
+  AwakeWatch watch;
   for (pollfd answer{socket_, POLLIN, 0}; poll(&answer, 1, poll_milliseconds) <= 0;) {
     if (stop::requested()) kill(child_, SIGUSR1);
-    if (order.time_limit > 0 && watch.seconds() > order.time_limit) {
+    if (watch.seconds() > order.time_limit && order.time_limit > 0) {
       kill(child_, SIGKILL);
       end_child();
       return {.ending = Ending::failed,

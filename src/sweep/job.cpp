@@ -104,12 +104,28 @@ std::string experiment_of(const toml::node& table) {
   refuse("{}: the grid needs the key 'experiment', one of: {}", place_of(table.source()), join(kinds.choices, ", "));
 }
 
+/// Free text, such as a data set's name, can only be checked against the grid's own values.
+void check_spelling(Selection& exclusion, const Grid& grid) {
+  for (Choices& choices : exclusion) {
+    Parameter parameter = *find_parameter(grid.parameters, choices.name);
+    if (!std::holds_alternative<std::string>(parameter.fallback) || !parameter.choices.empty()) continue;
+    for (const auto& axis : grid.axes) {
+      if (axis[0].name == choices.name)
+        std::ranges::transform(axis[0].values, std::back_inserter(parameter.choices), to_text);
+    }
+    for (Value& value : choices.values) {
+      if (std::ranges::count(parameter.choices, to_text(value)) == 0) value = parameter.accept(value);
+    }
+  }
+}
+
 Grid read_grid(const toml::node& table) {
   Grid grid;
   grid.experiment = experiment_of(table);
   grid.place = place_of(table.source());
   grid.parameters = Experiments::get(grid.experiment).parameters();
   std::vector<const toml::node*> zips;
+  std::vector<const toml::node*> excluded;
   for (const auto& [key, node] : entries_of(table)) {
     if (key == "zip") {
       zips = node->is_homogeneous(toml::node_type::array) ? items_of(*node) : std::vector{node};
@@ -118,26 +134,30 @@ Grid read_grid(const toml::node& table) {
         Selection& selection = grid.exclusions.emplace_back();
         for (const auto& [name, values] : entries_of(*exclusion))
           selection.push_back(read_choices(name, *values, grid.parameters));
+        excluded.push_back(exclusion);
       }
     } else if (key != "experiment") {
       grid.set(read_choices(key, *node, grid.parameters));
     }
   }
+  for (size_t i = 0; i < excluded.size(); ++i) at(*excluded[i], [&] { check_spelling(grid.exclusions[i], grid); });
   for (const toml::node* names : zips) at(*names, [&] { zip(grid, *names); });
   return grid;
 }
 
 void override_values(std::vector<Grid>& grids, const std::string& text) {
   Parameters known;
-  bool used = false;
+  for (const Grid& grid : grids) known = known + grid.parameters;
+  const std::optional<Selection> selection = parse_selection(text, known);
+  if (!selection) refuse_selection(text, known);
   for (Grid& grid : grids) {
-    known = known + grid.parameters;
-    for (const Choices& choices : parse_selection(text, grid.parameters).value_or(Selection{})) {
-      grid.set(choices);
-      used = true;
+    for (Choices choices : *selection) {
+      const Parameter* parameter = find_parameter(grid.parameters, choices.name);
+      if (parameter == nullptr) continue;
+      for (Value& value : choices.values) value = parameter->accept(value);
+      grid.set(std::move(choices));
     }
   }
-  if (!used) refuse_selection(text, known);
 }
 
 void check_complete(const Grid& grid) {

@@ -99,8 +99,14 @@ void Manifest::keep_finished(const Manifest& earlier, const Ledger& ledger) {
   };
   std::unordered_set<Digest, Digest::Hash> present;
   for (const Cell& cell : cells) present.insert(key(cell));
-  std::map<std::string, std::string> hashes;
-  for (const DataSet& set : data) hashes[set.name] = set.hash;
+  std::vector<bool> outdated;
+  for (const DataSet& old : earlier.data) {
+    const auto unchanged = [&](const DataSet& set) {
+      return set.name == old.name &&
+             (set.hash == old.hash || (!old.file_hash.empty() && set.file_hash == old.file_hash));
+    };
+    outdated.push_back(std::ranges::count(data, old.name, &DataSet::name) > 0 && std::ranges::none_of(data, unchanged));
+  }
 
   std::vector<int> schema_now;
   std::vector<bool> same_parameters;
@@ -109,7 +115,6 @@ void Manifest::keep_finished(const Manifest& earlier, const Ledger& ledger) {
     same_parameters.push_back(schemas[schema_now.back()].parameters == schema.parameters);
   }
   for (Cell cell : earlier.cells) {
-    const DataSet& set = earlier.data[cell.data];
     const int schema = schema_now[cell.schema];
     if (!same_parameters[cell.schema]) {  // a later release added some: the cell ran with their defaults
       Record settings = schemas[schema].parameters;
@@ -119,9 +124,11 @@ void Manifest::keep_finished(const Manifest& earlier, const Ledger& ledger) {
       cell.values = encode_values(settings);
     }
     cell.schema = schema;
-    if (!present.insert(key(cell)).second || !standing_of(cell, ledger).finished) continue;
-    if (hashes.contains(set.name) && hashes[set.name] != set.hash) continue;
-    cell.data = index_or_add(data, set, &DataSet::name);
+    if (!present.insert(key(cell)).second || outdated[cell.data]) continue;
+    const bool finished = standing_of(cell, ledger).finished;
+    if (!finished && !cell.owed) continue;
+    cell.owed = !finished;
+    cell.data = index_or_add(data, earlier.data[cell.data], std::identity());
     cells.push_back(std::move(cell));
   }
 }

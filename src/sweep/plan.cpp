@@ -14,9 +14,14 @@ namespace {
 
 class Planner {
  public:
+  explicit Planner(Plan& plan) : plan_(plan) {
+    for (const DataSet& set : plan_.manifest.data) data_.emplace(set, data_.size());
+    for (const Task& task : plan_.tasks) tasks_.emplace(task.id, tasks_.size());
+  }
+
   void add(const Grid& grid, const fs::path& data_folder) {
     const Experiment& experiment = Experiments::get(grid.experiment);
-    std::vector<Schema>& schemas = plan.manifest.schemas;
+    std::vector<Schema>& schemas = plan_.manifest.schemas;
     const auto schema =
         static_cast<int>(std::ranges::find(schemas, grid.experiment, &Schema::experiment) - schemas.begin());
     if (schema == std::ssize(schemas))
@@ -24,31 +29,35 @@ class Planner {
 
     grid.for_each_cell([&](Record settings) {
       stop::check();
-      const Recipe recipe = experiment.plan(settings, data_folder);
-      Cell cell{schema, index_of(recipe.data), encode_values(settings), {}};
-      if (!cells_.insert(store::digest_of(encode(schema, cell.values))).second) return;
-      for (const Step& step : recipe.steps) cell.parts.push_back({add_task(cell, step), step.input});
-      plan.manifest.cells.push_back(std::move(cell));
+      Cell cell = plan_cell(schema, std::move(settings), data_folder);
+      if (cells_.insert(store::digest_of(encode(schema, cell.values))).second)
+        plan_.manifest.cells.push_back(std::move(cell));
     });
   }
 
-  Plan plan;
+  Cell plan_cell(int schema, Record settings, const fs::path& data_folder) {
+    const Recipe recipe = Experiments::get(plan_.manifest.schemas[schema].experiment).plan(settings, data_folder);
+    Cell cell{schema, index_of(recipe.data), encode_values(settings), {}};
+    for (const Step& step : recipe.steps) cell.parts.push_back({add_task(cell, step), step.input});
+    return cell;
+  }
 
  private:
+  Plan& plan_;
   int index_of(const DataSet& data) {
     const auto [entry, fresh] = data_.try_emplace(data, data_.size());
-    if (fresh) plan.manifest.data.push_back(data);
+    if (fresh) plan_.manifest.data.push_back(data);
     return entry->second;
   }
 
   Digest add_task(const Cell& cell, const Step& step) {
     const Digest input = step.input == no_input ? Digest{} : cell.parts.at(step.input).task;
     std::string settings = encode(step.settings);
-    const Digest id = store::digest_of(encode(plan.manifest.schemas[cell.schema].experiment, step.stage, step.version,
-                                              settings, step.ranks, plan.manifest.data[cell.data].hash, input));
-    if (tasks_.try_emplace(id, plan.tasks.size()).second) {
-      plan.tasks.push_back({id, cell.schema, cell.data, step.stage, std::move(settings), step.seconds,
-                            step.input == no_input ? no_input : tasks_.at(input), step.ranks});
+    const Digest id = store::digest_of(encode(plan_.manifest.schemas[cell.schema].experiment, step.stage, step.version,
+                                              settings, step.ranks, plan_.manifest.data[cell.data].hash, input));
+    if (tasks_.try_emplace(id, plan_.tasks.size()).second) {
+      plan_.tasks.push_back({id, cell.schema, cell.data, step.stage, std::move(settings), step.seconds,
+                             step.input == no_input ? no_input : tasks_.at(input), step.ranks});
     }
     return id;
   }
@@ -67,20 +76,34 @@ std::string Plan::fingerprint() const {
 }
 
 Plan make_plan(const Job& job, const fs::path& data_folder) {
-  Planner planner;
+  Plan plan;
+  Planner planner(plan);
   for (const Grid& grid : job.grids) located(grid.place, [&] { planner.add(grid, data_folder); });
-  planner.plan.job_cells = planner.plan.manifest.cells.size();
-  require(planner.plan.job_cells > 0, "{}: every cell is excluded", job.grids[0].place);
-  return std::move(planner.plan);
+  plan.job_cells = plan.manifest.cells.size();
+  plan.job_tasks = plan.tasks.size();
+  require(plan.job_cells > 0, "{}: every cell is excluded", job.grids[0].place);
+  return plan;
 }
 
-std::vector<int> shard_of_each(std::span<const Task> tasks, int shards) {
+void plan_owed_cells(Plan& plan, const fs::path& data_folder) {
+  if (std::ranges::none_of(plan.manifest.cells, &Cell::owed)) return;
+  Planner planner(plan);
+  for (Cell& cell : plan.manifest.cells) {
+    if (!cell.owed) continue;
+    cell = located("the earlier cell " + plan.manifest.describe(cell),
+                   [&] { return planner.plan_cell(cell.schema, plan.manifest.settings_of(cell), data_folder); });
+    cell.owed = true;
+  }
+}
+
+std::vector<int> shard_of_each(const Plan& plan, int shards) {
+  const std::vector<Task>& tasks = plan.tasks;
   std::vector<int> shard(tasks.size());
   if (shards == 1) return shard;
   constexpr double least_seconds = 1e-3;
   std::vector<double> family_seconds(tasks.size());
   std::vector<size_t> roots;
-  for (size_t i = tasks.size(); i-- > 0;) {
+  for (size_t i = plan.job_tasks; i-- > 0;) {
     family_seconds[i] += std::max(tasks[i].seconds, least_seconds);
     if (tasks[i].input == no_input) {
       roots.push_back(i);
@@ -100,6 +123,8 @@ std::vector<int> shard_of_each(std::span<const Task> tasks, int shards) {
     shard[root] = lightest;
   }
   for (size_t i = 0; i < tasks.size(); ++i) {
+    // Shards that start at different times see different owed cells, so those must not sway the split.
+    if (i >= plan.job_tasks) shard[i] = static_cast<int>(tasks[i].id.low % shards);
     if (tasks[i].input != no_input) shard[i] = shard[tasks[i].input];
   }
   return shard;

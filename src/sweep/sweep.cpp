@@ -18,8 +18,8 @@ constexpr double publish_seconds = 30;
 
 int ranks_needed(const Plan& plan) { return std::ranges::max(plan.tasks, {}, &Task::ranks).ranks; }
 
-void add_earlier_cells(Plan& plan, const Folder& folder, const Ledger& ledger) {
-  if (const auto earlier = folder.find_manifest()) plan.manifest.keep_finished(*earlier, ledger);
+int64_t count_finished(std::span<const Cell> cells, const Ledger& ledger) {
+  return std::ranges::count_if(cells, [&](const Cell& cell) { return standing_of(cell, ledger).finished; });
 }
 
 void announce(const Plan& plan, const Agenda& agenda, const Options& options) {
@@ -64,8 +64,7 @@ class Leader {
     });
     const Job job = read_job(options_.job, options_.overrides);
     Plan plan = make_plan(job, options_.data_folder);
-    require(options_.prepare_only || ranks_needed(plan) <= parallel::size_of(MPI_COMM_WORLD),
-            "a cell asks for {} ranks, and the sweep has {}", ranks_needed(plan), parallel::size_of(MPI_COMM_WORLD));
+
     plan.manifest.attributes = options_.attributes;
     plan.manifest.attributes.set_all({{"job", job.text}, {"overrides", join(options_.overrides, " ")}});
     folder_.create();
@@ -96,8 +95,18 @@ class Leader {
       return store::Lease::renewal_seconds;
     });
 
+    const int64_t published = folder_.published_rows();  // first, since other shards may be adding to both
     Ledger ledger(folder_.state());
-    add_earlier_cells(plan, folder_, ledger);
+    {
+      const Manifest earlier = folder_.find_manifest().value_or(Manifest{});
+      if (published > count_finished(earlier.cells, ledger)) {
+        note(formatted("the state folder lacks some rows of results.h5, so that file is kept as {}",
+                       folder_.back_up().string()));
+      }
+      add_earlier_cells(plan, earlier, ledger, options_);
+    }
+    require(options_.prepare_only || ranks_needed(plan) <= parallel::size_of(MPI_COMM_WORLD),
+            "a cell asks for {} ranks, and the sweep has {}", ranks_needed(plan), parallel::size_of(MPI_COMM_WORLD));
     const Agenda agenda = make_agenda(plan, ledger, folder_, options_);
     announce(plan, agenda, options_);
     folder_.save(plan.manifest);
@@ -140,6 +149,11 @@ class Leader {
   Folder folder_;
 };
 
+std::string how_to_resume(const Options& options) {
+  return options.redo.empty() && !options.retry_failed ? "the same command resumes"
+                                                       : "the command resumes without --redo and --retry-failed";
+}
+
 ExitStatus lead_and_dismiss(const Options& options, const std::function<void(const Summary&)>& conclude) {
   Leader leader(options);
   ExitStatus status = exit_failed;
@@ -147,6 +161,7 @@ ExitStatus lead_and_dismiss(const Options& options, const std::function<void(con
     const Summary summary = leader.lead();
     conclude(summary);
     status = summary.exit_status;
+    if (status == exit_resumable) note("stopped early; " + how_to_resume(options));
   } catch (const Stopped&) {
     note("stopped before any work");
     status = exit_resumable;
@@ -154,7 +169,7 @@ ExitStatus lead_and_dismiss(const Options& options, const std::function<void(con
     note(error.what());
     status = exit_bad_input;
   } catch (const std::exception& error) {
-    note(formatted("{}. Finished cells are kept, and the same command resumes", error.what()));
+    note(formatted("{}. Finished cells are kept, and {}", error.what(), how_to_resume(options)));
   }
   std::fflush(nullptr);
   if (leader.ranks_stuck) MPI_Abort(MPI_COMM_WORLD, status);
@@ -168,12 +183,12 @@ Forecast forecast(const Options& options) {
   Plan plan = make_plan(read_job(options.job, options.overrides), options.data_folder);
   const Folder folder(options.folder);
   Ledger ledger(options.folder.empty() ? fs::path() : folder.state());
+  if (!options.folder.empty()) add_earlier_cells(plan, folder.find_manifest().value_or(Manifest{}), ledger, options);
   const Agenda agenda = make_agenda(plan, ledger, folder, options);
   ledger.begin_run({});
   for (const Entry& entry : agenda.entries) ledger.enter(entry);
-  return {.cells = std::ssize(plan.manifest.cells),
-          .cells_done = std::ranges::count_if(plan.manifest.cells,
-                                              [&](const Cell& cell) { return standing_of(cell, ledger).finished; }),
+  return {.cells = static_cast<int64_t>(plan.job_cells),
+          .cells_done = count_finished(std::span(plan.manifest.cells).first(plan.job_cells), ledger),
           .tasks = std::ranges::count(agenda.own, true),
           .tasks_due = agenda.tasks_due,
           .core_hours = agenda.core_seconds / 3600,

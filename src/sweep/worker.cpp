@@ -40,7 +40,13 @@ Report execute_in_team(const Order& order) {
   MPI_Group_free(&members);
   MPI_Group_free(&world);
   parallel::Team team(communicator);
+  std::optional<Ticker> timer(std::in_place, [&order, watch = AwakeWatch()]() mutable {
+    if (order.time_limit > 0 && watch.seconds() > order.time_limit) stop::set_expired(true);
+    return 0.05;
+  });
   Report report = execute(order, team);
+  timer.reset();
+  stop::set_expired(false);
   if (report.ending != Ending::stranded) MPI_Comm_free(&communicator);
   return report;
 }
@@ -58,7 +64,6 @@ Report execute(const Order& order, parallel::Team& team) {
     }
   };
   const Stopwatch watch;
-  stop::set_time_limit(order.time_limit);
   try {
     team.run([&] {
       stop::check();
@@ -76,11 +81,13 @@ Report execute(const Order& order, parallel::Team& team) {
     });
   } catch (const Stopped&) {
     report.ending = Ending::stopped;
+  } catch (const Unavailable& error) {
+    report.ending = Ending::trouble;
+    report.detail = error.what();
   } catch (const std::exception& error) {
     report.ending = dynamic_cast<const parallel::Stranded*>(&error) != nullptr ? Ending::stranded : Ending::failed;
     report.detail = shortened(error.what());
   }
-  stop::set_time_limit(0);
   report.seconds = watch.seconds();
   return report;
 }

@@ -8,6 +8,7 @@ import os
 import random
 import shlex
 import shutil
+from xml.etree import ElementTree
 
 import h5py
 import pytest
@@ -146,6 +147,69 @@ def test_changed_data_is_never_answered_with_old_results(tmp_path):
     (after,) = rows_of(tmp_path / "out", "ppda")
     assert after["data_hash"] != before["data_hash"]
     assert after["exposure"] != before["exposure"]
+
+
+def test_rows_of_other_column_choices_stay_until_their_file_changes(tmp_path):
+    (tmp_path / "job.toml").write_text("[[grid]]\nexperiment = 'ppda'\ndataset = 'POINTS'\nclients = [40, 50]")
+    (tmp_path / "data").mkdir()
+    write_table(tmp_path / "data/points.csv")
+    sweep = ("sweep", "job.toml", "--data", "data", "-o", "POINTS")  # the output must not hide the data set
+
+    def rows(*options):
+        run(*sweep, *options, cwd=tmp_path)
+        return [(row["dataset"], row["ignore"], row["clients"]) for row in rows_of(tmp_path / "POINTS", "ppda")]
+
+    assert rows("--set", "ignore=z") == [("points", "z", 0)]
+    assert rows("--set", "dataset=points") == [("points", "", 0), ("points", "z", 0)]
+    write_table(tmp_path / "data/points.csv", seed=1)
+    assert rows() == [("points", "", 0)]
+
+
+def test_the_graph_and_the_embedding_are_written_in_each_format(tmp_path):
+    evaluate = ("ppda", "evaluate", write_table(tmp_path / "t.csv"))
+    run(*evaluate, "--write-graph", "g.csv", "--write-embedding", "e.csv", cwd=tmp_path)
+    run(*evaluate, "--write-graph", "g.graphml", "--write-embedding", "e.h5", cwd=tmp_path, ranks=2)
+    run(*evaluate, "--write-graph", "g.h5", cwd=tmp_path, ranks=3)
+    assert "exists already" in run(*evaluate, "--write-graph", "t.csv", cwd=tmp_path, status=2).stderr
+    assert ".graphml" in run(*evaluate, "--write-graph", "g.txt", cwd=tmp_path, status=2).stderr
+
+    rows, nodes, edges = (
+        [*csv.reader((tmp_path / name).read_text().splitlines())][1:] for name in ("t.csv", "e.csv", "g.csv")
+    )
+    assert [int(node[1]) for node in nodes] == [i % 3 for i in range(90)]
+    for i in range(1, 90):
+        placed, true = (
+            math.dist(map(float, a), map(float, b))
+            for a, b in ((nodes[0][2:5], nodes[i][2:5]), (rows[0][:3], rows[i][:3]))
+        )
+        assert placed == pytest.approx(true)
+    weights = {(int(source), int(target)): float(weight) for source, target, weight in edges}
+    assert sum(weights.values()) == pytest.approx(90 / 2)
+    found = ElementTree.parse(tmp_path / "g.graphml").findall(".//{*}edge")
+    assert {(int(edge.get("source")), int(edge.get("target"))): float(edge[0].text) for edge in found} == pytest.approx(
+        weights
+    )
+    with h5py.File(tmp_path / "g.h5") as graph, h5py.File(tmp_path / "e.h5") as embedding:
+        assert {(source, target): weight for source, target, weight in graph["edges"][()].tolist()} == pytest.approx(
+            weights
+        )
+        assert (
+            graph["nodes"]["cluster"].tolist() == embedding["nodes"]["cluster"].tolist() == [i % 3 for i in range(90)]
+        )
+
+
+def test_petsc_takes_its_own_options():
+    evaluate = ("ppda", "evaluate", "er", "--dimension", 5, "--clusters", 3, "--clustering", "spectral")
+    assert "type: lobpcg" in run(*evaluate, env=os.environ | {"PETSC_OPTIONS": "-eps_view"}).stdout
+    assert "type: gd" in run(*evaluate, "--petsc-options", "-eps_view -eps_type gd -st_ksp_type preonly").stdout
+
+
+def test_eight_identical_rows_get_a_reason(tmp_path):
+    (tmp_path / "same.csv").write_text("a,b\n" + "1.5,2\n" * 8)
+    assert (
+        "all 8 clients' rows are equal"
+        in run("ppda", "evaluate", tmp_path / "same.csv", "--clusters", 2, status=2).stderr
+    )
 
 
 def test_a_diverging_cell_is_a_failed_row(tmp_path):

@@ -81,6 +81,32 @@ def test_cells_past_the_time_limit_fail_and_the_rest_go_on(probe):
     assert [row["message"] for row in rows_of(probe.out)] == ["passed the job's cell_time_limit"] * 3 + [""]
 
 
+def test_time_spent_suspended_does_not_count_against_the_limit(probe):
+    probe.write("seconds = 1", head="cell_time_limit = 3")
+    with probe.started() as process:
+        pids = (process.pid, wait_until(lambda: probe.events("begin"))[0][2])
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        time.sleep(3.5)
+        for pid in pids:
+            os.kill(pid, signal.SIGCONT)
+            time.sleep(0.2)
+        assert process.wait() == 0
+
+
+def test_data_that_goes_missing_stops_the_run_and_blames_no_cell(probe, tmp_path):
+    table = tmp_path / "table.csv"
+    table.write_text("\n".join(f"{i % 7},{i * i}" for i in range(30)))
+    probe.write("seconds = 1", head=f"[[grid]]\nexperiment = 'ppda'\ndataset = '{table}'\nseed = [0, 1]")
+    with probe.started() as process:
+        wait_until(lambda: probe.events("begin"))
+        table.rename(tmp_path / "away")
+        assert process.wait() == 1
+    assert [probe.status()[key] for key in ("failed", "remaining")] == [0, 2]
+    (tmp_path / "away").rename(table)
+    probe.sweep()
+
+
 def test_an_error_on_one_rank_of_a_cell_fails_that_cell(probe):
     probe.write("index = 1\naction = 'throw'\nranks = 3", "index = 2\nranks = 3")
     probe.sweep(status=1, ranks=3)

@@ -43,7 +43,29 @@ def test_another_build_says_so_and_redo_takes_the_dependents_along(probe, tmp_pa
     probe.sweep("--redo", "index=1", program=rebuilt)
     assert (probe.indices("prepare"), probe.indices("begin")) == ([1], [1, 2])
     assert [row["build"] == first for row in rows_of(probe.out)] == [False, False, True]
-    assert "no cell of the job has index=9" in probe.sweep("--redo", "index=9", status=2).stderr
+    assert "no cell has index=9" in probe.sweep("--redo", "index=9", status=2).stderr
+
+
+def test_redo_reaches_the_cells_of_earlier_jobs_even_across_runs(probe):
+    probe.write("index = [1, 2]\ngroup = 1", "index = 3")
+    probe.sweep()
+    probe.write("index = 1\ngroup = 1")
+    probe.forget_events()
+    probe.sweep("--redo", "index=1", "--redo", "index=3", "--prepare")
+    assert probe.outcomes() == {}
+    probe.sweep("--shard", "0/2")
+    probe.sweep("--shard", "1/2")
+    assert (probe.indices("prepare"), probe.indices("begin")) == ([1], [1, 2, 3])
+    assert probe.outcomes() == {1: 103, 2: 106, 3: 9}
+
+
+def test_results_that_the_state_has_lost_are_not_overwritten(probe):
+    probe.write("index = [1, 2]")
+    probe.sweep()
+    before = (probe.out / "results.h5").read_bytes()
+    next(probe.out.glob("state/*.journal")).unlink()
+    assert "is kept as" in probe.sweep("--set", "index=3").stderr
+    assert [path.read_bytes() for path in probe.out.glob("results-*.h5")] == [before]
 
 
 def test_prepare_drops_results_and_runs_nothing(probe):

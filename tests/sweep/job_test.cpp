@@ -46,6 +46,11 @@ TEST(Job, OverridesReplaceValues) {
               HasSubstr("--set: unknown key 'sed'; did you mean 'seed'"));
 }
 
+TEST(Job, EachKeyOfAnOverrideReachesEveryGridThatCanHaveIt) {
+  EXPECT_EQ(cells_of(job_of("[[grid]]\nexperiment = 'ppda'\ndataset = 'er'", {"seed=1,2,model=gin"}), {"seed"}),
+            "1 2 1 2");
+}
+
 TEST(Job, FaultsAreNamedByFileLineAndCause) {
   const auto refused = [](const char* lines) { return refusal([&] { return make_plan(job_of(lines), {}); }); };
   EXPECT_THAT(refused("modle = 'gcn'"), HasSubstr("job.toml:4: unknown key 'modle'; did you mean 'model'"));
@@ -58,6 +63,8 @@ TEST(Job, FaultsAreNamedByFileLineAndCause) {
   EXPECT_THAT(refused("seed = [1, 2]\ndepth = 1\nzip = ['seed', 'depth']"), HasSubstr("have 2 and 1 values"));
   EXPECT_THAT(refused("seed = {from = 0, to = 1e12}"), HasSubstr("limit"));
   EXPECT_THAT(refused("seed = {from = 1, to = 1e4}\nbatch = {from = 1, to = 1e4}"), HasSubstr("100000000 cells"));
+  EXPECT_THAT(refused("exclude = {dataset = 'motfis'}"), HasSubstr("job.toml:4: unknown dataset 'motfis'"));
+  EXPECT_THAT(refused("exclude = {dataset = 'MOTIFS'}"), HasSubstr("every cell is excluded"));
   EXPECT_THAT(refused("exclude = {seed = 0}"), HasSubstr("every cell is excluded"));
   EXPECT_THAT(refused("method = 'eminf'\nfeatures = 'degree'"), HasSubstr("frozen-degree"));
   EXPECT_THAT(refused("[[grid]]\nexperiment = 'ppda'"), HasSubstr("job.toml:4: the grid needs the key 'dataset'"));
@@ -81,7 +88,7 @@ TEST(Plan, SourceVictimCraftsForEachModel) {
 TEST(Plan, ShardsAreEvenAndKeepTasksWithTheirInputs) {
   const Plan plan =
       make_plan(job_of("method = ['clean', 'emins']\nmodel = ['gcn', 'gin']\nseed = {from = 1, to = 30}"), {});
-  const std::vector<int> shards = shard_of_each(plan.tasks, 3);
+  const std::vector<int> shards = shard_of_each(plan, 3);
   std::array<double, 3> seconds{};
   for (size_t i = 0; i < shards.size(); ++i) {
     seconds.at(shards[i]) += plan.tasks[i].seconds;

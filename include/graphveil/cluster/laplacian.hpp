@@ -1,32 +1,17 @@
 #pragma once
 
-#include <vector>
-
-#include "graphveil/numeric/dense.hpp"
+#include "graphveil/cluster/graph.hpp"
 
 namespace graphveil::cluster {
 
-/// An undirected graph as a list of positive weights. Repeated pairs add up.
-struct WeightedGraph {
-  struct Edge {
-    int from, to;
-    double weight;
-  };
-  int nodes = 0;
-  std::vector<Edge> edges;
+struct Eigenproblem {
+  int count = 1;
+  bool normalised = false;                 ///< Of D^-1/2 L D^-1/2, for the degrees D.
+  double tolerance = 1e-9;                 ///< Of a residual, relative to the matrix's largest diagonal entry.
+  const numeric::Matrix* start = nullptr;  ///< The vectors of a similar graph.
 };
 
-/// Groups of items, numbered in order of first appearance.
-struct Labelling {
-  std::vector<int> labels;
-  int count = 0;
-};
-
-Labelling components(const WeightedGraph& graph);
-
-numeric::Matrix dense_laplacian(const WeightedGraph& graph);
-
-/// Collective. The `count` lowest eigenpairs of the Laplacian, each repeated eigenvalue as often as it is repeated.
-numeric::Spectrum lowest_spectrum(parallel::Team& team, const WeightedGraph& graph, int count);
+/// Collective. The lowest eigenpairs of the Laplacian, each repeated eigenvalue as often as it is repeated.
+numeric::Spectrum lowest_spectrum(parallel::Team& team, const WeightedGraph& graph, const Eigenproblem& problem);
 
 }  // namespace graphveil::cluster

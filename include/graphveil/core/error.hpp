@@ -14,6 +14,11 @@ struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Something that was there at planning is gone or has changed. The work that needed it is not at fault.
+struct Unavailable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 template <class... Arguments>
 [[noreturn]] void refuse(std::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
   throw InputError(formatted(pattern, arguments...));

@@ -39,4 +39,19 @@ class Random {
   std::mt19937_64 engine_;
 };
 
+/// Random numbers by row and column, so that each rank draws its own rows and all agree on the whole.
+class RandomTable {
+ public:
+  RandomTable(int64_t seed, std::string_view purpose) : key_(Random(seed, purpose).bits()) {}
+
+  /// In [0, 1).
+  [[nodiscard]] double uniform(uint64_t row, uint64_t column) const {
+    return static_cast<double>(scramble(scramble(key_ + row) + column) >> 11) * 0x1p-53;
+  }
+  [[nodiscard]] double normal(uint64_t row, uint64_t column) const;
+
+ private:
+  uint64_t key_;
+};
+
 }  // namespace graphveil

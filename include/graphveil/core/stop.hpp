@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <stdexcept>
+#include <utility>
 
 namespace graphveil {
 
@@ -19,6 +21,17 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
+/// Leaves out the time in which the process was suspended, as Slurm does to a preempted job. It has to be read
+/// several times a second.
+class AwakeWatch {
+ public:
+  double seconds() { return total_ += std::min(std::exchange(lap_, {}).seconds(), 0.25); }
+
+ private:
+  Stopwatch lap_;
+  double total_ = 0;
+};
+
 /// Long loops call `check`, which is how a signal or a time limit reaches them. All of this is per process.
 namespace stop {
 
@@ -27,8 +40,8 @@ void on_signals();
 void request();
 bool requested();
 
-/// From now on, `check` throws `time_limit_message` after this many seconds; 0 lifts the limit.
-void set_time_limit(double seconds);
+/// While `expired`, `check` throws `time_limit_message`.
+void set_expired(bool expired);
 constexpr const char* time_limit_message = "passed the job's cell_time_limit";
 
 void check();

@@ -4,8 +4,10 @@
 #include <memory>
 #include <string>
 
+#include "graphveil/core/error.hpp"
 #include "graphveil/core/feature_table.hpp"
 #include "graphveil/core/parameter.hpp"
+#include "graphveil/core/stop.hpp"
 #include "graphveil/graph/graph.hpp"
 #include "graphveil/io/table.hpp"
 
@@ -31,7 +33,24 @@ FeatureTable load_table(const std::string& name, const fs::path& data_folder, co
 std::string hash_of(const GraphSet& set);
 std::string hash_of(const FeatureTable& table);
 
-/// Refuses data that is not what a sweep was planned for.
-void check_unchanged(const std::string& name, const std::string& hash, const std::string& planned_hash);
+/// Of the file behind a table's name, whichever of its columns are used.
+std::string file_hash_of(const std::string& name, const fs::path& data_folder);
+
+/// The spelling that a name has in the data folder, or as a generator. A path stays as it is.
+std::string proper_name(const std::string& name, const fs::path& data_folder);
+
+/// Calls `load` for data that a sweep was planned for. Throws Unavailable if it is gone or has changed.
+template <class Load>
+auto load_as_planned(const std::string& name, const std::string& planned_hash, const Load& load) {
+  try {
+    auto data = load();
+    require(hash_of(data) == planned_hash, "it has changed");
+    return data;
+  } catch (const Stopped&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw Unavailable(formatted("the data set {} is not as it was when the sweep was planned: {}", name, error.what()));
+  }
+}
 
 }  // namespace graphveil::experiments

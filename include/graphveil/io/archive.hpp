@@ -13,6 +13,9 @@ BlockFile open_file(const std::filesystem::path& path);
 /// A TU folder or zip archive.
 GraphSet read_graphs(const std::filesystem::path& path);
 
+/// Whether a folder has the NAME_A.txt of a TU data set.
+bool holds_edge_file(const std::filesystem::path& folder);
+
 /// Whether the path is for `read_graphs` rather than `read_table`.
 bool holds_graphs(const std::filesystem::path& path);
 

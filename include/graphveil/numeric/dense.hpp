@@ -37,6 +37,9 @@ std::vector<int> independent_columns(Matrix matrix, Index count);
 /// Filled row by row, so that more rows do not change the first ones.
 Matrix gaussian(Index rows, Index columns, Random& random);
 
+/// Some rows of a table of draws.
+Matrix gaussian(parallel::Range rows, Index columns, const RandomTable& draws);
+
 /// `count` columns drawn from N(0, L^+), for a Laplacian L.
 Matrix gaussian_field(const Matrix& laplacian, Index count, Random& random);
 
@@ -46,6 +49,9 @@ Matrix centred(const Matrix& points);
 Matrix squared_distances(const Matrix& from, const Matrix& to);
 
 /// Collective. Every rank's rows, in rank order.
-Matrix gather_rows(parallel::Team& team, const Matrix& own);
+RowMajor gather_rows(parallel::Team& team, RowMajor own);
+
+/// Collective. The sum of every rank's matrix.
+Matrix summed(parallel::Team& team, Matrix own);
 
 }  // namespace graphveil::numeric

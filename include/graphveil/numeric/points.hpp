@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "graphveil/numeric/dense.hpp"
@@ -7,40 +8,43 @@
 namespace graphveil::numeric {
 
 /// Points whose places are known up to an error in a direction of their own:
-/// distance(i, j)^2 = |coordinates_i - coordinates_j|^2 + spread_i + spread_j.
+/// distance(i, j)^2 = |coordinates_i - coordinates_j|^2 + spread_i + spread_j - 2 correction(i, j).
 class Points {
  public:
+  /// What is known of the errors' inner products: left_i . right_j within a group, and nothing between groups.
+  struct Correction {
+    RowMajor left, right;
+    std::vector<int> groups;
+  };
+
   /// No `spread` means zeros.
-  explicit Points(const Matrix& coordinates, Vector spread = {});
+  explicit Points(RowMajor coordinates, Vector spread = {});
+  void correct(Correction correction) { correction_ = std::move(correction); }
 
   [[nodiscard]] Index size() const { return coordinates_.rows(); }
   /// Centred.
   [[nodiscard]] const RowMajor& coordinates() const { return coordinates_; }
+  [[nodiscard]] const Vector& spread() const { return spread_; }
+  /// Squared, with the spread.
+  [[nodiscard]] const Vector& norms() const { return norms_; }
+  [[nodiscard]] bool is_corrected() const { return !correction_.groups.empty(); }
+  /// Whether two points have the same coordinates, but for rounding.
+  [[nodiscard]] bool coincide(Index i, Index j) const {
+    return (coordinates_.row(i) - coordinates_.row(j)).squaredNorm() <= floor_;
+  }
 
   /// Rounded to 24 bits, so that distances that are equal but for rounding tie, in any frame.
   [[nodiscard]] double squared_distance(Index i, Index j) const;
 
-  /// From all points (rows) to `count` points from `first` on (columns), each within `slack` of the truth.
-  [[nodiscard]] Matrix rough_squared_distances(Index first, Index count) const;
-  [[nodiscard]] double slack() const { return slack_; }
-
-  /// How many columns to ask `rough_squared_distances` for at once.
-  static constexpr Index block = 128;
+  /// From a run of points (rows) to some others (columns), with an error of rounding times their squared norms.
+  [[nodiscard]] Matrix squared_distances(parallel::Range from, std::span<const int> to) const;
+  [[nodiscard]] Matrix corrections(parallel::Range from, std::span<const int> to) const;
 
  private:
   RowMajor coordinates_;
   Vector spread_, norms_;
-  double slack_, floor_;
+  Correction correction_;
+  double floor_;
 };
-
-/// Each point's nearest others, nearest first; of tied ones the lowest index.
-struct Neighbours {
-  int count = 0;
-  std::vector<int> indices;  ///< Points x count.
-  std::vector<double> squared_distances;
-};
-
-/// Collective. Exact, in quadratic time and linear memory.
-Neighbours nearest_neighbours(parallel::Team& team, const Points& points, int count);
 
 }  // namespace graphveil::numeric

@@ -45,6 +45,16 @@ class Team {
   void check();
 
   void sum(std::span<double> values);
+  double sum_of(double value) {
+    sum({&value, 1});
+    return value;
+  }
+  void minimum(std::span<int> values);
+
+  /// As `gather`, into memory of the right size.
+  void gather_into(std::span<const double> own, double* all) {
+    gather_items(own.data(), all, gather_counts(own.size()), sizeof(double));
+  }
 
   /// Every rank's items, in rank order.
   template <class Item>

@@ -4,13 +4,9 @@
 
 namespace graphveil::ppda {
 
-/// Collective. |estimated - true| / |true| in the Frobenius norm, over the distances between all pairs.
-double relative_error(parallel::Team& team, const numeric::Points& truth, const numeric::Points& estimate);
-
-/// PPDA's Eq. 23: the share of each point's `count` estimated neighbours that are true ones. One that ties with the
-/// farthest true neighbour is a true one.
-double f_score(const numeric::Points& truth, const numeric::Neighbours& true_neighbours,
-               const numeric::Neighbours& found, int count);
+/// Collective. |estimated - true| / |true| in the Frobenius norm, over the distances from each rank's sample to all.
+double relative_error(parallel::Team& team, const numeric::Points& truth, const numeric::Points& estimate,
+                      std::span<const int> sample);
 
 /// Exposure is the share of the variance of `rows` that a server reconstructs, knowing each column's mean and
 /// variance. This attack has a copy of the rows in their own coordinates, and only moves it onto the means.

@@ -16,6 +16,9 @@ void write_results(const std::filesystem::path& path, std::span<const Table> tab
 
 std::vector<Table> read_results(const std::filesystem::path& path);
 
+/// In all tables; none in a file that cannot be read.
+int64_t count_rows(const std::filesystem::path& path);
+
 std::string hdf5_version();
 
 }  // namespace graphveil::store

@@ -20,10 +20,11 @@ namespace graphveil::sweep {
 
 struct DataSet {
   std::string name;
-  std::string hash;  ///< Of its content.
+  std::string hash;            ///< Of the content that is used.
+  std::string file_hash = {};  ///< Where one file can be read in several ways: of all of it.
 
   auto operator<=>(const DataSet&) const = default;
-  void fields(auto& visit) { visit(name, hash); }
+  void fields(auto& visit) { visit(name, hash, file_hash); }
 };
 
 constexpr int no_input = -1;

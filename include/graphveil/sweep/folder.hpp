@@ -44,6 +44,11 @@ class Folder {
   /// Brings results.h5 up to date with the journals, and returns its tables.
   std::vector<store::Table> publish() const;  // NOLINT(modernize-use-nodiscard): also called for its effect alone
 
+  /// In results.h5, as it is.
+  [[nodiscard]] int64_t published_rows() const;
+  /// Copies results.h5, and returns the copy's path.
+  [[nodiscard]] fs::path back_up() const;
+
   [[nodiscard]] std::vector<fs::path> checkpoints() const;
   [[nodiscard]] fs::path checkpoint_path(const Digest& task) const;
   /// Empty if there is none, or a damaged one.

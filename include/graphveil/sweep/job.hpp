@@ -55,7 +55,7 @@ struct Job {
   double cell_time_limit = 0;  ///< Seconds; 0 is none.
 };
 
-/// `overrides` are selections, each of which replaces values in the grids that have its keys.
+/// `overrides` are selections; each of their keys replaces values in the grids that can have it.
 Job parse_job(std::string text, const std::string& name, std::span<const std::string> overrides = {});
 Job read_job(const std::filesystem::path& path, std::span<const std::string> overrides = {});
 

@@ -30,8 +30,9 @@ struct Cell {
   int data = 0;
   std::string values;  ///< Of the parameters, encoded without their names.
   std::vector<Part> parts;
+  bool owed = false;  ///< It is of an earlier job, and `--redo` has dropped its results: any run computes it.
 
-  void fields(auto& visit) { visit(schema, data, values, parts); }
+  void fields(auto& visit) { visit(schema, data, values, parts, owed); }
 };
 
 /// The cells of a sweep's folder. With the ledger it gives the results, and needs neither job nor data for that.
@@ -45,7 +46,8 @@ struct Manifest {
   [[nodiscard]] Record settings_of(const Cell& cell) const;
   /// The settings that are not the default, as a selection.
   [[nodiscard]] std::string describe(const Cell& cell) const;
-  /// Adds the finished cells of an earlier job, unless this one has them too or their data has changed since.
+  /// Adds the finished and the owed cells of an earlier job, unless this one has them too or their data has changed
+  /// since.
   void keep_finished(const Manifest& earlier, const Ledger& ledger);
 
   void fields(auto& visit) { visit(version, attributes, schemas, data, cells); }

@@ -24,6 +24,7 @@ struct Plan {
   Manifest manifest;
   size_t job_cells = 0;  ///< The first of the manifest's; any others are from earlier jobs.
   std::vector<Task> tasks;
+  size_t job_tasks = 0;  ///< Any after these are for owed cells.
 
   /// Equal for plans that `shard_of_each` splits alike.
   [[nodiscard]] std::string fingerprint() const;
@@ -32,7 +33,10 @@ struct Plan {
 /// Reads each data set once, and refuses the job if any cell cannot run.
 Plan make_plan(const Job& job, const fs::path& data_folder);
 
+/// Adds the tasks of the manifest's owed cells.
+void plan_owed_cells(Plan& plan, const fs::path& data_folder);
+
 /// Splits the estimated work evenly, and keeps each task with its input.
-std::vector<int> shard_of_each(std::span<const Task> tasks, int shards);
+std::vector<int> shard_of_each(const Plan& plan, int shards);
 
 }  // namespace graphveil::sweep

@@ -1,0 +1,105 @@
+"""PPDA's speed and memory, beside peers on the same two cores. Run it on a quiet machine."""
+
+import argparse
+import csv
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from common import ROOT, json_of, output_of, print_header, print_row
+from ppda_tables import TABLE_1
+
+PEERS = (sys.executable, ROOT / "benchmarks/ppda_peers.py")
+RANKS = 2
+REPEATS = 3
+
+
+def evaluated(*arguments: object, ranks: int = RANKS) -> dict[str, Any]:
+    """With the whole command's seconds."""
+    start = time.perf_counter()
+    result = json_of("mpirun", "-n", ranks, "graphveil", "ppda", "evaluate", *arguments, "--json")
+    return dict(result, seconds=time.perf_counter() - start)
+
+
+def million(scratch: Path, _data: Path) -> None:
+    table, log = scratch / "blobs.csv", scratch / "memory"
+    print_header("Clients", "Whole command", "Peak memory of both ranks", "Neighbour recall", "NMI", "k-means")
+    for clients in (100_000, 1_000_000):
+        peer = json_of(*PEERS, "blobs", table, "--clients", clients)
+        log.write_text("")
+        command = ("graphveil", "ppda", "evaluate", table, "--compare", "labels", "--json")
+        start = time.perf_counter()
+        result = json_of("mpirun", "-n", RANKS, sys.executable, __file__, "--measure", log, *command)
+        seconds = time.perf_counter() - start
+        gigabytes = sum(map(int, log.read_text().split())) * 1024 / 1e9
+        scores = (f"{value:.3f}" for value in (result["neighbour_recall"], result["nmi"], peer["nmi"]))
+        print_row([f"{clients:,}", f"{seconds:.1f} s", f"{gigabytes:.2f} GB", *scores])
+
+
+def smacof_ranks(_scratch: Path, _data: Path) -> None:
+    problem = ("blobs", "--clients", 100_000, "--dimension", 32, "--compare", "labels")
+    solver = ("--solver", "smacof", "--start", "paper", "--tolerance", 0, "--iterations", 500)
+    one, two = (min(evaluated(*problem, *solver, ranks=ranks)["embed_seconds"] for _ in range(2)) for ranks in (1, 2))
+    print(f"500 SMACOF iterations: {one:.2f} s on 1 rank, {two:.2f} s on 2 ({one / two:.2f}x)")
+
+
+def numpy_smacof(scratch: Path, _data: Path) -> None:
+    print_header("Graph", "Paper's error", "Ours", "NumPy Eq. 18", "Ratio")
+    for graph, dimension in (("er", 200), ("ba", 400), ("rgg", 700)):
+        # Blind anchors place the generated rows exactly, which gives both programs one table.
+        placed, split, table, ordered = (
+            scratch / f"{graph}-{name}.csv" for name in ("placed", "split", "table", "ordered")
+        )
+        evaluated(graph, "--clients", 1000 + dimension - 1, "--write-embedding", placed)
+        rows = [",".join(row[1:-1]) for row in list(csv.reader(placed.read_text().splitlines()))[1:]]
+        table.write_text("\n".join(rows))
+        own = evaluated(table, "--protocol", "paper", "--anchors", dimension - 1, "--write-embedding", split)
+        clients = {int(row["row"]) for row in csv.DictReader(split.read_text().splitlines())}
+        ordered.write_text("\n".join(rows[row] for row in sorted(range(len(rows)), key=lambda row: row not in clients)))
+
+        error = TABLE_1[graph, 1000][0]
+        peer = json_of(*PEERS, "smacof", ordered, "--clients", 1000, "--error", error)
+        ours = f"{own['relative_error']:.4f} in {own['embed_seconds']:.3f} s"
+        theirs = f"{peer['error']:.4f} in {peer['seconds']:.1f} s, {peer['iterations']} iterations"
+        print_row([graph.upper(), error, ours, theirs, f"{peer['seconds'] / own['embed_seconds']:.0f}x"])
+
+
+def scikit_learn(_scratch: Path, data: Path) -> None:
+    print_header("Table", "Ours, private", "scikit-learn", "Ratio")
+    for name in ("letter", "mnist_test"):
+        table = data / f"tables/{name}.csv.gz"
+        own = min((evaluated(table, "--compare", "labels") for _ in range(REPEATS)), key=lambda run: run["seconds"])
+        peer = min((json_of(*PEERS, "spectral", table) for _ in range(REPEATS)), key=lambda run: run["seconds"])
+        cells = (f"{run['seconds']:.2f} s, NMI {run['nmi']:.3f}" for run in (own, peer))
+        print_row([name, *cells, f"{peer['seconds'] / own['seconds']:.1f}x"])
+
+
+def measure(log: Path, command: list[str]) -> None:
+    """Stands in for one rank, and notes its peak memory in KiB."""
+    print(output_of(*command), end="")
+    with log.open("a") as file:
+        print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=file)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (million, smacof_ranks, numpy_smacof, scikit_learn)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=list(parts), help="all by default")
+    parser.add_argument(
+        "--data", type=Path, required=True, help="a folder with tables/letter.csv.gz and mnist_test.csv.gz"
+    )
+    arguments = parser.parse_args()
+    for name in arguments.parts or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](Path(scratch), arguments.data)
+        print()
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--measure"]:
+        measure(Path(sys.argv[2]), sys.argv[3:])
+    else:
+        main()

@@ -1,0 +1,179 @@
+#include "ppda/guttman.hpp"
+
+#include <Eigen/Cholesky>
+#include <limits>
+
+namespace graphveil::ppda {
+namespace {
+
+using namespace numeric;
+
+constexpr double tiny = std::numeric_limits<double>::min();
+
+/// A PETSc matrix whose rows on this rank are the memory of `own`.
+OwnedMat wrap(MPI_Comm communicator, Matrix& own) {
+  OwnedMat matrix;
+  petsc(MatCreateDense(communicator, static_cast<PetscInt>(own.rows()), PETSC_DECIDE, PETSC_DETERMINE,
+                       static_cast<PetscInt>(own.cols()), own.data(), matrix.out()));
+  return matrix;
+}
+
+Mat local_rows(Mat matrix) {
+  Mat local = nullptr;
+  petsc(MatDenseGetLocalMatrix(matrix, &local));
+  return local;
+}
+
+}  // namespace
+
+Guttman::Guttman(parallel::Team& team, const Frame& frame, const Observations& observations,
+                 Configuration& configuration, const SmacofOptions& options)
+    : team_(team),
+      observations_(observations),
+      clients_(configuration.clients),
+      anchors_(configuration.anchors),
+      degrees_(Vector::Constant(clients_.rows(), static_cast<double>(anchors_.rows()))),
+      shares_(clients_.rows(), anchors_.rows()),
+      pulls_(clients_.rows(), clients_.cols()),
+      anchor_matrix_(wrap(MPI_COMM_SELF, anchors_)),
+      client_matrix_(wrap(team.communicator(), clients_)),
+      share_matrix_(wrap(team.communicator(), shares_)),
+      pull_matrix_(wrap(team.communicator(), pulls_)) {
+  if (options.move_anchors) apart_ = squared_distances(frame.anchors, frame.anchors).cwiseSqrt();
+  if (options.move_anchors || observations.distances.hasNaN()) {
+    weights_ = (observations.distances.array() == observations.distances.array()).cast<double>();
+    degrees_ = weights_.rowwise().sum();
+  }
+  if (team.sum_of(static_cast<double>(observations.pairs.size())) > 0) prepare_solver(options.linear_tolerance);
+}
+
+/// Conjugate gradients on all coordinates at once, for V11 scaled to a unit diagonal.
+void Guttman::prepare_solver(double tolerance) {
+  const auto first = static_cast<PetscInt>(observations_.own.first);
+  const auto size = static_cast<PetscInt>(observations_.own.size);
+  for (const KnownPair& pair : observations_.pairs) ++degrees_(pair.client - first);
+  const Vector scales = gather_rows(team_, degrees_.cwiseSqrt().cwiseInverse());
+  std::vector<PetscInt> rows;
+  std::vector<PetscInt> columns;
+  std::vector<double> values;
+  const auto add = [&](int row, int column, double value) {
+    rows.push_back(row);
+    columns.push_back(column);
+    values.push_back(value);
+  };
+  for (PetscInt client = first; client < first + size; ++client) add(client, client, 1);
+  for (const KnownPair& pair : observations_.pairs)
+    add(pair.client, pair.other, -scales(pair.client) * scales(pair.other));
+
+  team_.check();
+  OwnedMat matrix;
+  OwnedMat for_each_coordinate;
+  petsc(MatCreate(team_.communicator(), matrix.out()));
+  petsc(MatSetSizes(matrix, size, size, PETSC_DETERMINE, PETSC_DETERMINE));
+  petsc(MatSetType(matrix, MATAIJ));
+  petsc(MatSetPreallocationCOO(matrix, std::ssize(values), rows.data(), columns.data()));
+  petsc(MatSetValuesCOO(matrix, values.data(), INSERT_VALUES));
+  petsc(MatCreateMAIJ(matrix, static_cast<PetscInt>(clients_.cols()), for_each_coordinate.out()));
+
+  PC preconditioner = nullptr;
+  petsc(KSPCreate(team_.communicator(), solver_.out()));
+  petsc(KSPSetOperators(solver_, for_each_coordinate, for_each_coordinate));
+  petsc(KSPSetType(solver_, KSPCG));
+  petsc(KSPGetPC(solver_, &preconditioner));
+  petsc(PCSetType(preconditioner, PCNONE));
+  petsc(KSPSetInitialGuessNonzero(solver_, PETSC_TRUE));
+  petsc(KSPSetTolerances(solver_, tolerance, 0, PETSC_CURRENT, PETSC_CURRENT));
+  petsc(KSPConvergedDefaultSetUIRNorm(solver_));
+  petsc(KSPSetFromOptions(solver_));
+}
+
+double Guttman::pull_by_anchors() {
+  if (clients_.rows() == 0) return 0;
+  Mat shares = local_rows(share_matrix_);
+  Mat pulls = local_rows(pull_matrix_);
+  petsc(MatMatTransposeMult(local_rows(client_matrix_), anchor_matrix_, MAT_REUSE_MATRIX, PETSC_DETERMINE, &shares));
+  Eigen::ArrayXd norms = Eigen::ArrayXd::Zero(clients_.rows());
+  for (Index k = 0; k < clients_.cols(); ++k) norms += clients_.col(k).array().square();
+  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(norms.size());
+  Eigen::ArrayXd present;
+  double stress = 0;
+  for (Index j = 0; j < anchors_.rows(); ++j) {
+    const double norm = anchors_.row(j).squaredNorm();
+    auto column = shares_.col(j).array();
+    // Below the floor a distance is rounding noise, as it is for a client that sits on an anchor.
+    present = (norms + norm - 2 * column).max(1e-15 * norm + tiny).sqrt();
+    const auto pull = [&](const auto& wanted, const auto& weight) {
+      stress += (weight * (present - wanted).square()).sum();
+      column = wanted / present;
+      sums += column;
+      column = weight - column;
+    };
+    const auto wanted = observations_.distances.col(j).array();
+    if (weights_.size() == 0) {
+      pull(wanted, 1.0);
+    } else {
+      pull((wanted == wanted).select(wanted, 0), weights_.col(j).array());
+    }
+  }
+  petsc(MatMatMult(shares, anchor_matrix_, MAT_REUSE_MATRIX, PETSC_DETERMINE, &pulls));
+  pulls_ += sums.matrix().asDiagonal() * clients_;
+  return stress;
+}
+
+double Guttman::pull_by_pairs() {
+  const RowMajor all = gather_rows(team_, clients_);
+  RowMajor pulls = RowMajor::Zero(pulls_.rows(), pulls_.cols());
+  RowVector gap;
+  double stress = 0;
+  for (const auto [client, other, wanted] : observations_.pairs) {
+    gap = all.row(client) - all.row(other);
+    const double present = gap.norm();
+    stress += (present - wanted) * (present - wanted) / 2;  // each pair is listed twice
+    if (present > 0) pulls.row(client - observations_.own.first) += wanted / present * gap;
+  }
+  pulls_ += pulls;
+  return stress;
+}
+
+void Guttman::solve_for_clients() {
+  if (solver_ == nullptr) {
+    clients_ = degrees_.cwiseInverse().eval().asDiagonal() * pulls_;
+    return;
+  }
+  const Vector roots = degrees_.cwiseSqrt();
+  RowMajor right = roots.cwiseInverse().asDiagonal() * pulls_;
+  RowMajor unknown = roots.asDiagonal() * clients_;
+  team_.check();
+  petsc(KSPSolve(solver_, as_vector(team_.communicator(), right), as_vector(team_.communicator(), unknown)));
+  clients_ = roots.cwiseInverse().asDiagonal() * unknown;
+}
+
+/// The anchors' block of V is solved after the clients'. Where no distance is missing, the two blocks are coupled only
+/// through their centres, so this is Eq. 12 up to a shift. Otherwise it still lowers the same majorising function.
+double Guttman::move_clients_and_anchors() {
+  const Matrix before = clients_;
+  solve_for_clients();
+  const Vector counts = summed(team_, weights_.colwise().sum().transpose());
+  Matrix pulls = summed(team_, (weights_ - shares_).colwise().sum().asDiagonal() * anchors_ +
+                                   shares_.transpose() * before + weights_.transpose() * (clients_ - before));
+  Matrix present = squared_distances(anchors_, anchors_).cwiseSqrt();
+  present.diagonal() = apart_.diagonal();
+  Matrix ratios = (present.array() > 0).select(apart_.cwiseQuotient(present), 0);
+  ratios.diagonal().setZero();
+  pulls += ratios.rowwise().sum().asDiagonal() * anchors_ - ratios * anchors_;
+
+  Matrix block = Matrix::Constant(anchors_.rows(), anchors_.rows(), -1);
+  block.diagonal().array() += counts.array() + static_cast<double>(anchors_.rows());
+  anchors_.noalias() = block.llt().solve(pulls);
+  return team_.rank() == 0 ? (present - apart_).squaredNorm() / 2 : 0;
+}
+
+double Guttman::apply() {
+  double stress = pull_by_anchors();
+  if (solver_ != nullptr) stress += pull_by_pairs();
+  if (apart_.size() > 0) return stress + move_clients_and_anchors();
+  solve_for_clients();
+  return stress;
+}
+
+}  // namespace graphveil::ppda

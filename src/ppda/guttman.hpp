@@ -1,0 +1,38 @@
+#pragma once
+
+#include "graphveil/numeric/petsc.hpp"
+#include "graphveil/ppda/smacof.hpp"
+
+namespace graphveil::ppda {
+
+/// The Guttman transform X <- V^+ B(X) X. With r for a wanted distance over the present one, a client x gets
+/// V11 X = sum over its anchors of (a + r (x - a)) + sum over its known pairs of r (x - x').
+class Guttman {
+ public:
+  /// Collective. It works on `configuration` in place.
+  Guttman(parallel::Team& team, const Frame& frame, const Observations& observations, Configuration& configuration,
+          const SmacofOptions& options);
+
+  /// Collective. Returns this rank's share of the stress before the move.
+  double apply();
+
+ private:
+  void prepare_solver(double tolerance);
+  double pull_by_anchors();
+  double pull_by_pairs();
+  void solve_for_clients();
+  double move_clients_and_anchors();
+
+  parallel::Team& team_;
+  const Observations& observations_;
+  numeric::Matrix &clients_, &anchors_;
+  numeric::Matrix apart_;    ///< The distances between anchors, if they move.
+  numeric::Matrix weights_;  ///< Clients x anchors; empty if all are 1 and the anchors stay.
+  numeric::Vector degrees_;  ///< The diagonal of V11.
+  numeric::Matrix shares_;   ///< Clients x anchors: weight - r.
+  numeric::Matrix pulls_;    ///< The right-hand side.
+  numeric::OwnedMat anchor_matrix_, client_matrix_, share_matrix_, pull_matrix_;
+  numeric::OwnedKsp solver_;  ///< Only with known pairs; V11 is otherwise diagonal.
+};
+
+}  // namespace graphveil::ppda
