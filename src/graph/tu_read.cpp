@@ -170,6 +170,8 @@ class TuParser {
       }
       edges[from.graph].push_back(Pair::of(from.node, to.node));
     });
+    require(!std::ranges::all_of(edges, [](const auto& own) { return own.empty(); }), "{}: the file is empty",
+            file.name);
     for (size_t i = 0; i < edges.size(); ++i) set_.graphs[i].connect(sizes_[i], std::move(edges[i]));
   }
 

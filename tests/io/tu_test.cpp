@@ -38,6 +38,7 @@ TEST(Tu, FaultsAreNamedByFileLineAndCause) {
     return refusal([&] { return read_with({{part, text}}); });
   };
   EXPECT_THAT(refused("A", "1, 2\n2, 9\n"), HasSubstr("T_A.txt: line 2: node 9 does not exist"));
+  EXPECT_THAT(refused("A", ""), HasSubstr("T_A.txt: the file is empty"));
   EXPECT_THAT(refused("A", "1, 4\n"), HasSubstr("line 1: the edge from node 1 to node 4 joins graphs 1 and 2"));
   EXPECT_THAT(refused("A", "1, 2\r\n\r\n3\r\n"), HasSubstr("line 3: expected 2 values, found 1"));
   EXPECT_THAT(refused("graph_labels", "1\n0.5\n"), HasSubstr("T_graph_labels.txt: line 2: 0.5 is not a whole number"));
