@@ -1,5 +1,6 @@
 """What the benchmarks share: running programs, and printing tables."""
 
+import argparse
 import json
 import subprocess
 import time
@@ -34,6 +35,13 @@ def seconds_of(*command: object) -> float:
 
 def rows_of(folder: Path, table: str) -> list[dict[str, Any]]:
     return list(json_of("graphveil", "export", folder, "--json")[table])
+
+
+def data_and_peer(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True, help="a folder with tu/NAME.zip")
+    parser.add_argument("--peer", type=Path, required=True, help="see docs/benchmarks.md")
+    return parser.parse_args()
 
 
 def print_row(cells: Sequence[object]) -> None:

@@ -1,11 +1,10 @@
 """Milliseconds for a training step on 32 graphs, beside a PyTorch Geometric peer; one thread each."""
 
-import argparse
 import statistics
 import sys
 from pathlib import Path
 
-from common import MODELS, json_of, print_header, print_row
+from common import MODELS, data_and_peer, json_of, print_header, print_row
 
 REPEATS = 3
 EPOCHS = {"MUTAG": 300, "PROTEINS": 60, "IMDB-BINARY": 60, "COLLAB": 20}
@@ -18,10 +17,7 @@ def own_milliseconds(graphs: Path, model: str, epochs: int) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="a folder with tu/NAME.zip")
-    parser.add_argument("--peer", type=Path, required=True, help="see docs/benchmarks.md")
-    arguments = parser.parse_args()
+    arguments = data_and_peer(__doc__)
 
     print_header("Data set", *(f"{model}: ours / peer" for model in MODELS))
     ratios = []

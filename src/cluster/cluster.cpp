@@ -5,6 +5,7 @@
 #include "graphveil/cluster/learn.hpp"
 #include "graphveil/cluster/methods.hpp"
 #include "graphveil/core/error.hpp"
+#include "graphveil/core/stop.hpp"
 
 namespace graphveil::cluster {
 namespace {
@@ -15,13 +16,9 @@ constexpr int64_t most_exact_points = 30000;
 constexpr int64_t most_points_for_clr = 5000;  // by default: beyond, it is slow and no better
 constexpr int most_clusters = 1000;
 
-void require_distinct(const Points& points, int wanted) {
-  std::vector<Index> distinct;
-  for (Index i = 0; i < points.size() && std::ssize(distinct) < wanted; ++i) {
-    if (std::ranges::none_of(distinct, [&](Index j) { return points.coincide(i, j); })) distinct.push_back(i);
-  }
-  require(std::ssize(distinct) == wanted, "{} clusters cannot be made: only {} of the {} rows differ", wanted,
-          distinct.size(), points.size());
+/// Few points get few links, or every cluster would link to the next.
+int links_for(int64_t points, int clusters, int usual) {
+  return static_cast<int>(std::clamp<int64_t>(points / std::max(clusters, 2) - 1, 1, usual));
 }
 
 /// The mean squared distance to the last linked neighbour, or between all points where that is zero.
@@ -33,11 +30,69 @@ double usual_distance(parallel::Team& team, const Points& points, const Neighbou
   return mean > 0 ? mean : points.norms().mean();
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): their memory is freed before the eigensolver needs its own
-WeightedGraph first_graph(parallel::Team& team, const Points& points, Neighbours neighbours, const Options& options) {
+Neighbours find_neighbours(parallel::Team& team, const Points& points, const Options& options, Clustering& result) {
+  const bool wide = options.graph == "smooth";  // it chooses its edges among these
+  const auto count = static_cast<int>(std::min<Index>(wide ? 3 * options.links : options.links + 1, points.size() - 1));
+  const parallel::Range own = team.share(points.size());
+  const Stopwatch watch;
+  Neighbours found = options.approximate ? approximate_neighbours(team, points, count)
+                                         : exact_neighbours(points, indices_in(own), count);
+  result.search_seconds = watch.seconds();
+  if (options.approximate)
+    result.neighbour_recall = recall(team, points, found, own_sample(own, points.size(), usual_sample), options.links);
+  return found;
+}
+
+WeightedGraph learn_graph(parallel::Team& team, const Points& points, const Options& options, Clustering& result) {
   const auto nodes = static_cast<int>(points.size());
-  if (options.graph == "smooth") return smooth_graph(team, nodes, neighbours, options.links);
-  return (options.graph == "adaptive" ? adaptive_graph : nearest_graph)(nodes, neighbours, options.links);
+  if (nodes < 3 || nodes == options.clusters) return {nodes, {}};
+  const Neighbours neighbours = find_neighbours(team, points, options, result);
+  WeightedGraph graph = options.graph == "smooth" ? smooth_graph(team, nodes, neighbours, options.links)
+                                                  : (options.graph == "adaptive" ? adaptive_graph : nearest_graph)(
+                                                        nodes, neighbours, options.links);
+  if (options.method == "clr" && options.clusters > 0) return clr(team, graph, options.clusters);
+  if (options.method != "sgl") return graph;
+  const double unit = usual_distance(team, points, neighbours, options.links);
+  return own_part(team, sgl(points, whole_graph(team, graph), unit, std::max(options.clusters, 1), options.sgl_beta));
+}
+
+Clustering cluster_distinct(parallel::Team& team, const Points& points, const Options& options) {
+  const int wanted = options.clusters;
+  Clustering result;
+  result.graph = learn_graph(team, points, options, result);
+  if (wanted == 0) return result;
+  const Labelling parts = components(team, result.graph);
+  result.groups = parts.count >= wanted ? merged(parts, points, wanted) : spectral(team, result.graph, wanted);
+  require(result.groups.count == wanted, "the graph tells only {} groups apart, not {}", result.groups.count, wanted);
+  if (parts.count > wanted) {
+    result.remarks.push_back(formatted("the graph has {} components, which were merged by distance", parts.count));
+  } else if (parts.count < wanted && options.method == "clr") {
+    result.remarks.push_back(
+        formatted("clr reached only {} component(s), so spectral clustering cut its graph", parts.count));
+  }
+  if (options.method == "sgl") {  // a finite penalty leaves faint edges between the parts
+    std::erase_if(result.graph.edges,
+                  [&](const auto& edge) { return result.groups.labels[edge.from] != result.groups.labels[edge.to]; });
+  }
+  return result;
+}
+
+/// From the `distinct` points to all.
+void restore_copies(parallel::Range own, const std::vector<int>& originals, const std::vector<int>& distinct,
+                    Clustering& result) {
+  WeightedGraph& graph = result.graph;
+  graph.nodes = static_cast<int>(originals.size());
+  graph.cells.clear();
+  for (auto& edge : graph.edges) edge = {distinct[edge.from], distinct[edge.to], edge.weight};
+  for (const int point : indices_in(own)) {
+    if (originals[point] != point) graph.edges.push_back({point, originals[point], 1});
+  }
+  if (result.groups.count == 0) return;
+  result.groups.labels = [&] {
+    std::vector<int> labels = Labelling::of(originals).labels;  // each point's place in `distinct`
+    for (int& label : labels) label = result.groups.labels[label];
+    return labels;
+  }();
 }
 
 void remark_on_tiny_clusters(Clustering& result) {
@@ -60,7 +115,8 @@ Parameters parameters() {
       choice("graph", "auto", {"auto", "nearest", "adaptive", "smooth"},
              "the graph to start from; auto takes adaptive for clr, and otherwise nearest"),
       {"clusters", 0, "0 takes the number of labels, and does not cluster a table without labels", 0, most_clusters},
-      {"neighbours", 0, "that each client links to; 0 takes 10, or 15 above 30,000 clients", 0, 1000},
+      {"neighbours", 0, "that each client links to; 0 takes 10, 20 above 30,000 clients, and fewer in a tiny table", 0,
+       1000},
       choice("search", "auto", {"auto", "exact", "approximate"}, "for neighbours; auto is exact up to 30,000 clients"),
       {"sgl_beta", 100.0, "sgl: the weight of the eigenvalue constraint", 1e-6, 1e9}};
 }
@@ -75,11 +131,7 @@ Options::Options(const Record& settings, int64_t points, int classes)
       sgl_beta(settings.real("sgl_beta")) {
   if (method == "auto") method = points <= most_points_for_clr ? "clr" : "spectral";
   if (graph == "auto") graph = method == "clr" ? "adaptive" : "nearest";
-  // Few points get few links, or every cluster would link to the next.
-  if (links == 0)
-    links = points > most_exact_points
-                ? 20
-                : static_cast<int>(std::clamp<int64_t>(points / std::max(clusters, 2) - 1, 1, 10));
+  if (links == 0) links = links_for(points, clusters, points > most_exact_points ? 20 : 10);
   require(points >= links + 2, "{} neighbour(s) need at least {} clients, and there are {}", links, links + 2, points);
   require(2 * int64_t{clusters} <= points && clusters <= most_clusters,
           "{} clusters are too many for {} clients (is the label column the right one?)", clusters, points);
@@ -87,40 +139,23 @@ Options::Options(const Record& settings, int64_t points, int classes)
           "sgl holds N x N matrices, and takes at most {} clients, not {}", most_sgl_points, points);
 }
 
-Neighbours find_neighbours(parallel::Team& team, const Points& points, const Options& options) {
-  const bool wide = options.graph == "smooth";  // it chooses its edges among these
-  const auto count = static_cast<int>(std::min<Index>(wide ? 3 * options.links : options.links + 1, points.size() - 1));
-  if (options.approximate) return approximate_neighbours(team, points, count);
-  return exact_neighbours(points, indices_in(team.share(points.size())), count);
-}
-
-Clustering cluster_points(parallel::Team& team, const Points& points, Neighbours neighbours, const Options& options) {
-  const int wanted = options.clusters;
-  require_distinct(points, wanted);
+Clustering cluster_points(parallel::Team& team, const Points& points, Options options) {
+  const std::vector<int> originals = points.originals();
+  std::vector<int> distinct = indices_in({0, points.size()});
+  std::erase_if(distinct, [&](int point) { return originals[point] != point; });
+  require(std::ssize(distinct) >= options.clusters,
+          "{} clusters cannot be made: the distances tell only {} of the {} rows apart", options.clusters,
+          distinct.size(), points.size());
   Clustering result;
-  const double unit = options.method == "sgl" ? usual_distance(team, points, neighbours, options.links) : 0;
-  result.graph = first_graph(team, points, std::move(neighbours), options);
-  if (options.method == "sgl") {
-    result.graph =
-        own_part(team, sgl(points, whole_graph(team, result.graph), unit, std::max(wanted, 1), options.sgl_beta));
+  if (std::ssize(distinct) == points.size()) {
+    result = cluster_distinct(team, points, options);
+  } else {
+    if (options.links > std::ssize(distinct) / 2)
+      options.links = links_for(std::ssize(distinct), options.clusters, options.links);
+    result = cluster_distinct(team, points.subset(distinct), options);
+    restore_copies(team.share(points.size()), originals, distinct, result);
   }
-  if (wanted == 0) return result;
-  if (options.method == "clr") result.graph = clr(team, result.graph, wanted);
-
-  const Labelling parts = components(team, result.graph);
-  result.groups = parts.count >= wanted ? merged(parts, points, wanted) : spectral(team, result.graph, wanted);
-  if (parts.count > wanted)
-    result.remarks.push_back(formatted("the graph has {} components, which were merged by distance", parts.count));
-  if (parts.count < wanted && options.method == "clr") {
-    result.remarks.push_back(
-        formatted("clr reached only {} component(s), so spectral clustering cut its graph", parts.count));
-  }
-  if (options.method == "sgl") {  // a finite penalty leaves faint edges between the parts
-    std::erase_if(result.graph.edges,
-                  [&](const auto& edge) { return result.groups.labels[edge.from] != result.groups.labels[edge.to]; });
-  }
-  require(result.groups.count == wanted, "the graph tells only {} groups apart, not {}", result.groups.count, wanted);
-  remark_on_tiny_clusters(result);
+  if (options.clusters > 0) remark_on_tiny_clusters(result);
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "graphveil/core/stop.hpp"
+#include "graphveil/numeric/neighbours.hpp"
 
 namespace graphveil::cluster {
 
@@ -71,24 +72,36 @@ Labelling merged(const Labelling& groups, const Points& points, int wanted) {
     ++sizes(groups.labels[i]);
   }
   centres.array().colwise() /= sizes.array();
+  const double scale = std::max(points.norms().mean(), std::numeric_limits<double>::min());
 
-  // The centres' minimum spanning tree (Prim), less its longest edges.
-  WeightedGraph tree{groups.count, {}};
-  std::vector<Edge> outside;
-  for (int group = 1; group < groups.count; ++group) outside.push_back({group, 0, std::numeric_limits<double>::max()});
-  for (int newest = 0; !outside.empty();) {
-    stop::check();
-    for (Edge& edge : outside) {
-      const double distance = (centres.row(edge.from) - centres.row(newest)).squaredNorm();
-      if (distance < edge.weight) edge = {edge.from, newest, distance};
+  // In single precision, so that costs that are equal but for rounding tie.
+  const auto cost = [&](int a, int b) {
+    return static_cast<float>((centres.row(a) - centres.row(b)).squaredNorm() / scale / (1 / sizes(a) + 1 / sizes(b)));
+  };
+  std::vector<int> left = indices_in({0, groups.count});
+  std::vector<Edge> cheapest(groups.count);
+  const auto find_partner = [&](int group) {
+    cheapest[group] = {group, group, std::numeric_limits<double>::infinity()};
+    for (const int other : left) {
+      if (other != group && cost(group, other) < cheapest[group].weight)
+        cheapest[group] = {group, other, cost(group, other)};
     }
-    const auto nearest = std::ranges::min_element(outside, {}, &Edge::weight);
-    newest = nearest->from;
-    tree.edges.push_back(*nearest);
-    outside.erase(nearest);
+  };
+  if (groups.count > wanted) std::ranges::for_each(left, find_partner);
+  WeightedGraph tree{groups.count, {}};
+  while (std::ssize(left) > wanted) {
+    stop::check();
+    const Edge join = tree.edges.emplace_back(
+        cheapest[std::ranges::min(left, {}, [&](int group) { return cheapest[group].weight; })]);
+    centres.row(join.from) +=
+        sizes(join.to) / (sizes(join.from) + sizes(join.to)) * (centres.row(join.to) - centres.row(join.from));
+    sizes(join.from) += sizes(join.to);
+    std::erase(left, join.to);
+    // A joined group is never cheaper for a third than both its parts were, so other partners stand.
+    for (const int group : left) {
+      if (cheapest[group].to == join.from || cheapest[group].to == join.to) find_partner(group);
+    }
   }
-  std::ranges::stable_sort(tree.edges, {}, &Edge::weight);
-  tree.edges.resize(groups.count - wanted);
 
   parallel::Team alone;
   const Labelling joined = components(alone, tree);

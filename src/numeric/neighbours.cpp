@@ -25,6 +25,14 @@ std::vector<int> indices_in(parallel::Range range) {
   return indices;
 }
 
+std::vector<int> own_sample(parallel::Range own, int64_t points, int64_t size) {
+  std::vector<int> sample = Random(0, "measured clients").permutation(points);
+  sample.resize(std::min(points, size));
+  std::erase_if(sample, [&](int point) { return point < own.first || point >= own.first + own.size; });
+  std::ranges::sort(sample);
+  return sample;
+}
+
 Neighbours exact_neighbours(const Points& points, std::vector<int> queries, int count) {
   constexpr Index block = 192, tile = 1024;
   Neighbours found(std::move(queries), count);

@@ -1,6 +1,8 @@
 #include "graphveil/numeric/points.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace graphveil::numeric {
 
@@ -14,6 +16,42 @@ Points::Points(RowMajor coordinates, Vector spread)
   norms_ = coordinates_.rowwise().squaredNorm() + spread_;
   if (!norms_.allFinite()) throw std::runtime_error("the points' coordinates are not finite");
   floor_ = 1e-20 * norms_.mean();
+}
+
+// Equal points are side by side along any direction.
+std::vector<int> Points::originals() const {
+  Random random(0, "originals");
+  const Vector direction = gaussian(coordinates_.cols(), 1, random).normalized();
+  const Vector errors = spread_.cwiseSqrt();
+  const Vector keys = coordinates_ * direction + errors;
+  const double reach = std::sqrt(floor_);
+  std::vector<int> order(size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int point) { return keys(point); });
+
+  std::vector<int> leaders(size());
+  std::vector<int> firsts(size(), static_cast<int>(size()));
+  std::vector<int> recent;
+  for (const int point : order) {
+    std::erase_if(recent, [&](int other) { return keys(other) < keys(point) - 2 * reach; });
+    const auto twin = std::ranges::find_if(recent, [&](int other) {
+      return std::abs(errors(point) - errors(other)) <= reach &&
+             (coordinates_.row(point) - coordinates_.row(other)).norm() <= reach;
+    });
+    leaders[point] = twin == recent.end() ? point : *twin;
+    if (leaders[point] == point) recent.push_back(point);
+    firsts[leaders[point]] = std::min(firsts[leaders[point]], point);
+  }
+  for (int& leader : leaders) leader = firsts[leader];
+  return leaders;
+}
+
+Points Points::subset(const std::vector<int>& indices) const {
+  Points part(coordinates_(indices, all), spread_(indices));
+  if (!is_corrected()) return part;
+  part.correction_ = {correction_.left(indices, all), correction_.right(indices, all), {}};
+  for (const int index : indices) part.correction_.groups.push_back(correction_.groups[index]);
+  return part;
 }
 
 double Points::squared_distance(Index i, Index j) const {

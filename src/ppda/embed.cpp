@@ -15,15 +15,16 @@ RowMajor stacked(RowMajor first, const RowMajor& later) {
   return first;
 }
 
-/// Trilateration is exact, or the best linear guess, wherever distances are too few to be inconsistent. Iterating pays
-/// only for noisy distances that are more than a client needs.
-std::string solver_for(const Messages& messages, bool pairs, const Record& settings) {
+/// Trilateration is exact, or the best linear guess. Iterating pays where it would leave information unused: the
+/// squared norm, when the anchors span everything, and known pairs, which it uses only outside their span.
+std::string solver_for(parallel::Team& team, const Messages& messages, bool pairs, const Record& settings) {
   if (settings.text("solver") != "auto") return settings.text("solver");
   // A simplex fits in no lower dimension, and its stress would swamp the clients'.
   if (settings.count("embedding_dimension") > 0) return messages.anchors_are_rows ? "smacof-full" : "exact";
-  const Frame& frame = messages.frame;
-  const bool surplus = pairs || frame.anchors.rows() > frame.rank() + 1;
-  return messages.first.noise > 0 && frame.spans_everything() && surplus && messages.stretch == 1 ? "smacof" : "exact";
+  const bool noisy = messages.first.noise > 0;
+  if (messages.stretch != 1) return pairs ? "smacof" : "exact";
+  if (!messages.frame.spans_everything()) return noisy && pairs ? "smacof" : "exact";
+  return noisy || team.sum_of(messages.first.distances.hasNaN() ? 1 : 0) > 0 ? "smacof" : "exact";
 }
 
 /// distance^2 = |inside_i - inside_j|^2 + outside_i^2 + outside_j^2 - 2 cosine outside_i outside_j.
@@ -165,7 +166,7 @@ void check_embedding(const Record& settings) {
 Points embed(parallel::Team& team, const Messages& messages, const Record& settings, const Checkpoint& checkpoint,
              Record& metrics) {
   const bool pairs = team.sum_of(static_cast<double>(messages.first.pairs.size())) > 0;
-  const std::string solver = solver_for(messages, pairs, settings);
+  const std::string solver = solver_for(team, messages, pairs, settings);
   metrics.set("solver_used", solver);
   if (solver == "exact") return embed_exactly(team, messages, pairs, settings.count("embedding_dimension"), metrics);
   return Iteration(team, messages, settings, solver == "smacof-full").run(checkpoint, metrics);

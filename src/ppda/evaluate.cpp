@@ -20,16 +20,6 @@ constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
 /// Measures take in all clients up to this number. Beyond it they are estimated, so that their time stays linear.
 constexpr int64_t most_measured = 20000;
-constexpr int64_t sampled_clients = 500;
-
-/// This rank's part of a sorted sample of all clients.
-std::vector<int> own_sample(parallel::Range own, int64_t clients, int64_t size) {
-  std::vector<int> sample = Random(0, "measured clients").permutation(clients);
-  sample.resize(std::min(clients, size));
-  std::erase_if(sample, [&](int client) { return client < own.first || client >= own.first + own.size; });
-  std::ranges::sort(sample);
-  return sample;
-}
 
 /// The attacks use the messages, not the solver's result: a server is free to solve exactly.
 double exposure(parallel::Team& team, const FeatureTable& table, const Exchange& data, bool anchors_known) {
@@ -67,9 +57,7 @@ class Evaluation {
     const cluster::Labelling groups = cluster_privately(place(checkpoint), keep);
     score(groups, "");
     if (compare_ && options_.clusters > 0) {
-      const Points truth = true_points();
-      const cluster::Labelling pooled =
-          cluster::cluster_points(team_, truth, cluster::find_neighbours(team_, truth, options_), options_).groups;
+      const cluster::Labelling pooled = cluster::cluster_points(team_, true_points(), options_).groups;
       score(pooled, "nonprivate_");
       metrics_.set("agreement", adjusted_rand_index(pooled.labels, groups.labels));
     }
@@ -90,26 +78,22 @@ class Evaluation {
     return estimate;
   }
 
-  void measure_distances(const Points& estimate, const Neighbours& found) {
+  void measure_distances(const Points& estimate) {
     const std::vector<int> sample = own_sample(team_.share(shape_.clients), shape_.clients,
-                                               shape_.clients <= most_measured ? most_measured : sampled_clients);
-    metrics_.set("neighbour_recall",
-                 options_.approximate ? recall(team_, estimate, found, sample, options_.links) : 1.0);
-    if (!compare_) return;
+                                               shape_.clients <= most_measured ? most_measured : usual_sample);
     const Points truth = true_points();
+    const Neighbours found = exact_neighbours(estimate, sample, options_.links);
     metrics_.set("relative_error", relative_error(team_, truth, estimate, sample));
     metrics_.set("f_score", recall(team_, truth, found, sample, options_.links));
   }
 
   cluster::Labelling cluster_privately(const Points& estimate, const std::function<void(const Learned&)>& keep) {
-    const Stopwatch searching;
-    Neighbours found = cluster::find_neighbours(team_, estimate, options_);
-    metrics_.set("search_seconds", searching.seconds());
-    measure_distances(estimate, found);
-
+    if (compare_) measure_distances(estimate);
     const Stopwatch watch;
-    cluster::Clustering result = cluster::cluster_points(team_, estimate, std::move(found), options_);
-    metrics_.set_all({{"cluster_seconds", watch.seconds()},
+    cluster::Clustering result = cluster::cluster_points(team_, estimate, options_);
+    metrics_.set_all({{"search_seconds", result.search_seconds},
+                      {"cluster_seconds", watch.seconds() - result.search_seconds},
+                      {"neighbour_recall", result.neighbour_recall},
                       {"clusters_found", result.groups.count},
                       {"remarks", join(result.remarks, "; ")}});
     if (keep) keep({rows_, estimate, result});

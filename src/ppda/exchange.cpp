@@ -97,8 +97,11 @@ Shape shape_for(int64_t rows, int64_t columns, const Record& settings) {
     shape.clients -= shape.anchors;
   }
   require(shape.clients <= most_clients, "{} clients are more than the limit of {}", shape.clients, most_clients);
-  require(settings.integer("newcomers") < shape.clients, "{} newcomers leave none of the {} clients to come first",
-          settings.integer("newcomers"), shape.clients);
+  // What is learned from the first clients has to serve the later ones.
+  const int fewest_first = settings.real("noise") + settings.real("missing") > 0 ? 20 : 1;
+  require(settings.count("newcomers") == 0 || shape.clients - settings.count("newcomers") >= fewest_first,
+          "{} newcomers leave fewer than {} of the {} clients to come first", settings.count("newcomers"), fewest_first,
+          shape.clients);
   const double share = settings.real("known_pairs") + (settings.count("sites") > 0 ? 1.0 / settings.count("sites") : 0);
   shape.pairs = std::min(share, 1.0) * std::pow(shape.clients, 2) / 2;
   require(share == 0 || (shape.pairs <= most_pairs && shape.clients <= most_clients_with_pairs),

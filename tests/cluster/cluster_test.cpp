@@ -199,7 +199,7 @@ struct Blobs {
     parallel::Team team(communicator);
     const Points points(rows);
     const Options options(settings_for(parameters(), given), points.size(), 0);
-    return cluster_points(team, points, find_neighbours(team, points, options), options);
+    return cluster_points(team, points, options);
   }
 
   RowMajor rows;
@@ -240,9 +240,26 @@ TEST(Cluster, ThereAreExactlyAsManyAsAskedForOrAReason) {
   }
   for (int i = 3; i < 60; ++i) blobs.rows.row(i) = blobs.rows.row(i % 3);
   EXPECT_EQ(blobs.cluster({{"clusters", 3}}).groups.labels, Blobs({0, 1, 2}, 60).labels);
-  EXPECT_THAT(refusal([&] { return blobs.cluster({{"clusters", 4}}); }), HasSubstr("only 3 of the 60 rows differ"));
+  EXPECT_THAT(refusal([&] { return blobs.cluster({{"clusters", 4}}); }), HasSubstr("only 3 of the 60 rows apart"));
   EXPECT_THAT(refusal([&] { return Blobs({0}, 2001).cluster({{"clustering", "sgl"}}); }),
               HasSubstr("at most 2000 clients"));
+}
+
+TEST(ParallelCluster, RepeatedRowsMakeNoIslands) {
+  Blobs blobs({0, 6, 12}, 1500);
+  blobs.rows = (2 * blobs.rows).array().round();  // about 250 distinct rows, some 20 times over
+  for (const char* method : {"clr", "spectral"}) {
+    EXPECT_GT(adjusted_rand_index(blobs.labels, blobs.cluster({{"clusters", 3}, {"clustering", method}}).groups.labels),
+              0.95)
+        << method;
+  }
+}
+
+TEST(Cluster, ASmallDistantComponentJoinsALargeOne) {
+  Blobs blobs({0, 30}, 1000);
+  blobs.rows.topRows(12).col(1).array() += 60;
+  const std::vector<int> labels = blobs.cluster({{"clusters", 2}}).groups.labels;
+  EXPECT_GT(adjusted_rand_index(blobs.labels, labels), 0.95);
 }
 
 TEST(Cluster, OnesSpentOnOutliersAreRemarkedOn) {

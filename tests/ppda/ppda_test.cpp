@@ -171,6 +171,10 @@ TEST(Evaluate, AutoPicksTheSolverFromTheInput) {
   EXPECT_EQ(solver({}), "exact");
   EXPECT_EQ(solver({{"embedding_dimension", 3}}), "smacof-full");
   EXPECT_EQ(solver({{"anchors", 80}, {"noise", 0.1}}), "smacof");
+  EXPECT_EQ(solver({{"noise", 0.1}}), "exact");
+  EXPECT_EQ(solver({{"noise", 0.1}, {"known_pairs", 0.1}, {"iterations", 2}}), "smacof");
+  EXPECT_EQ(solver({{"protocol", "blind"}, {"anchors", 41}, {"missing", 0.1}, {"iterations", 2}}), "smacof");
+  EXPECT_EQ(solver({{"protocol", "blind"}, {"sites", 2}, {"iterations", 2}}), "smacof");
 }
 
 TEST(ParallelEmbed, NewcomersMoveNoOneAndLandWhereTheyBelong) {

@@ -24,17 +24,16 @@ struct Options {
   double sgl_beta;
 };
 
-/// Collective. Of this rank's share of the points, as `cluster_points` needs them.
-numeric::Neighbours find_neighbours(parallel::Team& team, const numeric::Points& points, const Options& options);
-
 struct Clustering {
-  WeightedGraph graph;
+  WeightedGraph graph;  ///< Each edge is on one rank. A copy of a row is linked to the first such row only.
   Labelling groups;
   std::vector<std::string> remarks;  ///< What the user should know of these clusters.
+  double neighbour_recall = 1;       ///< Of an approximate search, on a sample.
+  double search_seconds = 0;
 };
 
-/// Collective. Gives exactly the number of clusters asked for, or refuses and says why.
-Clustering cluster_points(parallel::Team& team, const numeric::Points& points, numeric::Neighbours neighbours,
-                          const Options& options);
+/// Collective. Gives exactly the number of clusters asked for, or refuses and says why. Equal rows count as one:
+/// they would otherwise be all of each other's neighbours, and an island.
+Clustering cluster_points(parallel::Team& team, const numeric::Points& points, Options options);
 
 }  // namespace graphveil::cluster

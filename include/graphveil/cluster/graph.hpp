@@ -38,7 +38,8 @@ struct Labelling {
 /// Collective.
 Labelling components(parallel::Team& team, const WeightedGraph& graph);
 
-/// Joins groups by single linkage on their centres, until `wanted` are left.
+/// Joins groups by Ward's cost, the squared distance between their centres weighted by their sizes,
+/// until `wanted` are left.
 Labelling merged(const Labelling& groups, const numeric::Points& points, int wanted);
 
 /// Of the edges on this rank.

@@ -27,6 +27,12 @@ struct Neighbours {
 
 std::vector<int> indices_in(parallel::Range range);
 
+/// Enough queries to know a share to about one percent.
+constexpr int64_t usual_sample = 500;
+
+/// This rank's part of a sorted sample of all points, the same on any number of ranks.
+std::vector<int> own_sample(parallel::Range own, int64_t points, int64_t size);
+
 /// In time queries x points, and in tiles of bounded memory.
 Neighbours exact_neighbours(const Points& points, std::vector<int> queries, int count);
 

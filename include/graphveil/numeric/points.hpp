@@ -28,10 +28,10 @@ class Points {
   /// Squared, with the spread.
   [[nodiscard]] const Vector& norms() const { return norms_; }
   [[nodiscard]] bool is_corrected() const { return !correction_.groups.empty(); }
-  /// Whether two points have the same coordinates, but for rounding.
-  [[nodiscard]] bool coincide(Index i, Index j) const {
-    return (coordinates_.row(i) - coordinates_.row(j)).squaredNorm() <= floor_;
-  }
+
+  /// For each point, the first one that has its coordinates and spread, but for rounding.
+  [[nodiscard]] std::vector<int> originals() const;
+  [[nodiscard]] Points subset(const std::vector<int>& indices) const;
 
   /// Rounded to 24 bits, so that distances that are equal but for rounding tie, in any frame.
   [[nodiscard]] double squared_distance(Index i, Index j) const;
