@@ -20,7 +20,7 @@ def spectral(table: Path) -> dict[str, Any]:
         labels.nunique(), affinity="nearest_neighbors", n_neighbors=10, random_state=0, n_jobs=-1
     )
     found = method.fit_predict(rows.to_numpy(float))
-    return {"seconds": time.perf_counter() - start, "nmi": normalized_mutual_info_score(labels, found)}
+    return {"working_seconds": time.perf_counter() - start, "nmi": normalized_mutual_info_score(labels, found)}
 
 
 def blobs(table: Path, clients: int) -> dict[str, Any]:

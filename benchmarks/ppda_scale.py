@@ -17,11 +17,15 @@ RANKS = 2
 REPEATS = 3
 
 
-def evaluated(*arguments: object, ranks: int = RANKS) -> dict[str, Any]:
+def timed(*command: object) -> dict[str, Any]:
     """With the whole command's seconds."""
     start = time.perf_counter()
-    result = json_of("mpirun", "-n", ranks, "graphveil", "ppda", "evaluate", *arguments, "--json")
+    result = json_of(*command)
     return dict(result, seconds=time.perf_counter() - start)
+
+
+def evaluated(*arguments: object, ranks: int = RANKS) -> dict[str, Any]:
+    return timed("mpirun", "-n", ranks, "graphveil", "ppda", "evaluate", *arguments, "--json")
 
 
 def million(scratch: Path, _data: Path) -> None:
@@ -68,13 +72,13 @@ def numpy_smacof(scratch: Path, _data: Path) -> None:
 
 
 def scikit_learn(_scratch: Path, data: Path) -> None:
-    print_header("Table", "Ours, private", "scikit-learn", "Ratio")
+    print_header("Table", "Ours, private", "scikit-learn", "Ratio", "scikit-learn without its imports")
     for name in ("letter", "mnist_test"):
         table = data / f"tables/{name}.csv.gz"
         own = min((evaluated(table, "--compare", "labels") for _ in range(REPEATS)), key=lambda run: run["seconds"])
-        peer = min((json_of(*PEERS, "spectral", table) for _ in range(REPEATS)), key=lambda run: run["seconds"])
+        peer = min((timed(*PEERS, "spectral", table) for _ in range(REPEATS)), key=lambda run: run["seconds"])
         cells = (f"{run['seconds']:.2f} s, NMI {run['nmi']:.3f}" for run in (own, peer))
-        print_row([name, *cells, f"{peer['seconds'] / own['seconds']:.1f}x"])
+        print_row([name, *cells, f"{peer['seconds'] / own['seconds']:.1f}x", f"{peer['working_seconds']:.2f} s"])
 
 
 def measure(log: Path, command: list[str]) -> None:

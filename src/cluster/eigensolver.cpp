@@ -44,7 +44,7 @@ PetscErrorCode stopping_test(EPS solver, PetscInt its, PetscInt most, PetscInt c
 
 // The matrix is H + H', for an H whose rows this rank knows.
 Eigensolver::Eigensolver(parallel::Team& team, const WeightedGraph& graph, const Vector& degrees, const Vector& scales,
-                         double accuracy)
+                         Accuracy accuracy)
     : team_(team), own_(team.share(graph.nodes)), accuracy_(accuracy), places_(own_.size) {
   // With the nodes of a cell side by side, work on a large matrix finds its entries in cache.
   const auto first = static_cast<PetscInt>(own_.first);
@@ -101,14 +101,21 @@ OwnedEps Eigensolver::create(EPSType type, const Matrix& known, const Matrix& st
   petsc(EPSSetProblemType(solver, EPS_HEP));
   petsc(EPSSetType(solver, type));
   petsc(EPSSetWhichEigenpairs(solver, EPS_SMALLEST_REAL));
-  petsc(EPSSetConvergenceTest(solver, EPS_CONV_ABS));
   petsc(EPSSetStoppingTestFunction(solver, stopping_test, nullptr, nullptr));
   hand_over(solver, known, EPSSetDeflationSpace);
   hand_over(solver, start, EPSSetInitialSpace);
   return solver;
 }
 
-std::optional<Spectrum> Eigensolver::solve(EPS solver, int count) {
+std::optional<Spectrum> Eigensolver::solve(EPS solver, int count, Accuracy accuracy, int most_iterations) {
+  constexpr double unit = 0.5;  // SLEPc compares the scaled residual with this
+  const auto scaled = [](EPS, double value, double, double residual, double* error, void* context) {
+    const auto [absolute, share] = *static_cast<const Accuracy*>(context);
+    *error = unit * residual / (absolute + share * std::abs(value));
+    return PetscErrorCode{PETSC_SUCCESS};
+  };
+  petsc(EPSSetConvergenceTestFunction(solver, scaled, &accuracy, nullptr));
+  petsc(EPSSetTolerances(solver, unit, most_iterations));
   petsc(EPSSetFromOptions(solver));
   petsc(EPSSolve(solver));
   EPSConvergedReason reason{};
@@ -135,19 +142,17 @@ Spectrum Eigensolver::by_blocks(const Matrix& known, int count, const Matrix& st
   const OwnedEps solver = create(EPSLOBPCG, known, start);
   petsc(EPSLOBPCGSetBlockSize(solver, static_cast<PetscInt>(start.cols())));
   petsc(EPSSetDimensions(solver, count, PETSC_DETERMINE, PETSC_DETERMINE));
-  petsc(EPSSetTolerances(solver, accuracy_, 100000));
   precondition(solver);
-  std::optional<Spectrum> found = solve(solver, count);
+  std::optional<Spectrum> found = solve(solver, count, accuracy_, 100000);
   if (!found) throw std::runtime_error(formatted("the {} lowest eigenvectors did not converge", count));
   return std::move(*found);
 }
 
-std::optional<Spectrum> Eigensolver::krylov(const Matrix& known, int count, double accuracy) {
+std::optional<Spectrum> Eigensolver::krylov(const Matrix& known, int count, Accuracy accuracy) {
   constexpr int most_restarts = 12;
   const OwnedEps solver = create(EPSKRYLOVSCHUR, known, gaussian(own_, 1, RandomTable(known.cols(), "Krylov start")));
   petsc(EPSSetDimensions(solver, count, 2 * count + 16, PETSC_DETERMINE));
-  petsc(EPSSetTolerances(solver, accuracy, most_restarts));
-  return solve(solver, count);
+  return solve(solver, count, accuracy, most_restarts);
 }
 
 // One Krylov space holds one vector of each eigenspace, so it skips repeats without a word. A second space, from
@@ -159,7 +164,7 @@ std::optional<Spectrum> Eigensolver::by_krylov(const Matrix& known, int count) {
   both << known, found->vectors;
   const double highest = found->values(count - 1);
   const double margin = highest / 10;
-  const std::optional<Spectrum> next = krylov(both, 1, margin);
+  const std::optional<Spectrum> next = krylov(both, 1, {margin});
   return next && next->values(0) > highest + margin ? found : std::nullopt;
 }
 

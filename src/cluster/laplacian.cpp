@@ -66,7 +66,8 @@ Spectrum lowest_spectrum(parallel::Team& team, const WeightedGraph& graph, const
   const parallel::Range own = team.share(graph.nodes);
   std::optional<Spectrum> found;
   {
-    Eigensolver solver(team, graph, degrees, scales, problem.tolerance * (problem.normalised ? 1 : degrees.maxCoeff()));
+    Eigensolver solver(team, graph, degrees, scales,
+                       {problem.tolerance * (problem.normalised ? 1 : degrees.maxCoeff()), problem.share});
     const Matrix known = null_space.middleRows(own.first, own.size);
     if (graph.nodes >= large_graph && problem.start == nullptr) found = solver.by_krylov(known, wanted);
     if (!found)

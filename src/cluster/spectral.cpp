@@ -46,8 +46,9 @@ Labelling k_means(parallel::Team& team, const RowMajor& rows, const std::vector<
 // Rows are put on the unit sphere (Ng et al. 2001). A pivoted QR picks one row from each cluster (Damle et al. 2019),
 // so the result needs no restarts, and does not depend on the basis that the solver found.
 Labelling spectral(parallel::Team& team, const WeightedGraph& graph, int clusters) {
-  constexpr double tolerance = 1e-5;
-  RowMajor rows = lowest_spectrum(team, graph, {.count = clusters, .normalised = true, .tolerance = tolerance}).vectors;
+  constexpr double share = 0.01;  // relative, since a long thin graph has tiny eigenvalues that all matter
+  RowMajor rows =
+      lowest_spectrum(team, graph, {.count = clusters, .normalised = true, .tolerance = 1e-8, .share = share}).vectors;
   const std::vector<int> seeds = independent_columns(rows.transpose(), clusters);
   rows.rowwise().normalize();
   return k_means(team, rows, seeds);

@@ -8,6 +8,7 @@ namespace {
 
 using namespace numeric;
 
+constexpr Index tile = 512;  // clients that go through an iteration together, while they are in cache
 constexpr double tiny = std::numeric_limits<double>::min();
 
 /// A PETSc matrix whose rows on this rank are the memory of `own`.
@@ -18,11 +19,23 @@ OwnedMat wrap(MPI_Comm communicator, Matrix& own) {
   return matrix;
 }
 
-Mat local_rows(Mat matrix) {
-  Mat local = nullptr;
-  petsc(MatDenseGetLocalMatrix(matrix, &local));
-  return local;
-}
+/// Some of this rank's rows of a dense matrix, while the object lives.
+class Rows {
+ public:
+  Rows(Mat whole, Index first, Index size) {
+    petsc(MatDenseGetLocalMatrix(whole, &local_));
+    petsc(MatDenseGetSubMatrix(local_, static_cast<PetscInt>(first), static_cast<PetscInt>(first + size), PETSC_DECIDE,
+                               PETSC_DECIDE, &view));
+  }
+  ~Rows() { static_cast<void>(MatDenseRestoreSubMatrix(local_, &view)); }
+  Rows(const Rows&) = delete;
+  Rows& operator=(const Rows&) = delete;
+
+  Mat view = nullptr;
+
+ private:
+  Mat local_ = nullptr;
+};
 
 }  // namespace
 
@@ -33,18 +46,20 @@ Guttman::Guttman(parallel::Team& team, const Frame& frame, const Observations& o
       clients_(configuration.clients),
       anchors_(configuration.anchors),
       degrees_(Vector::Constant(clients_.rows(), static_cast<double>(anchors_.rows()))),
-      shares_(clients_.rows(), anchors_.rows()),
-      pulls_(clients_.rows(), clients_.cols()),
+      has_pairs_(team.sum_of(static_cast<double>(observations.pairs.size())) > 0),
+      independent_(!has_pairs_ && !options.move_anchors),
+      shares_(independent_ ? tile : clients_.rows(), anchors_.rows()),
+      pulls_(shares_.rows(), clients_.cols()),
       anchor_matrix_(wrap(MPI_COMM_SELF, anchors_)),
       client_matrix_(wrap(team.communicator(), clients_)),
       share_matrix_(wrap(team.communicator(), shares_)),
       pull_matrix_(wrap(team.communicator(), pulls_)) {
   if (options.move_anchors) apart_ = squared_distances(frame.anchors, frame.anchors).cwiseSqrt();
   if (options.move_anchors || observations.distances.hasNaN()) {
-    weights_ = (observations.distances.array() == observations.distances.array()).cast<double>();
+    weights_ = (!observations.distances.array().isNaN()).cast<double>();
     degrees_ = weights_.rowwise().sum();
   }
-  if (team.sum_of(static_cast<double>(observations.pairs.size())) > 0) prepare_solver(options.linear_tolerance);
+  if (has_pairs_) prepare_solver(options.linear_tolerance);
 }
 
 /// Conjugate gradients on all coordinates at once, for V11 scaled to a unit diagonal.
@@ -87,36 +102,39 @@ void Guttman::prepare_solver(double tolerance) {
   petsc(KSPSetFromOptions(solver_));
 }
 
-double Guttman::pull_by_anchors() {
-  if (clients_.rows() == 0) return 0;
-  Mat shares = local_rows(share_matrix_);
-  Mat pulls = local_rows(pull_matrix_);
-  petsc(MatMatTransposeMult(local_rows(client_matrix_), anchor_matrix_, MAT_REUSE_MATRIX, PETSC_DETERMINE, &shares));
-  Eigen::ArrayXd norms = Eigen::ArrayXd::Zero(clients_.rows());
-  for (Index k = 0; k < clients_.cols(); ++k) norms += clients_.col(k).array().square();
-  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(norms.size());
+double Guttman::pull_by_anchors(Index first, Index size) {
+  const Index place = independent_ ? 0 : first;
+  const Rows client_rows(client_matrix_, first, size);
+  Rows share_rows(share_matrix_, place, size);
+  Rows pull_rows(pull_matrix_, place, size);
+  petsc(MatMatTransposeMult(client_rows.view, anchor_matrix_, MAT_REUSE_MATRIX, PETSC_DETERMINE, &share_rows.view));
+  auto clients = clients_.middleRows(first, size);
+  Eigen::ArrayXd norms = Eigen::ArrayXd::Zero(size);
+  for (Index k = 0; k < clients.cols(); ++k) norms += clients.col(k).array().square();
+  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(size);
   Eigen::ArrayXd present;
   double stress = 0;
   for (Index j = 0; j < anchors_.rows(); ++j) {
-    const double norm = anchors_.row(j).squaredNorm();
-    auto column = shares_.col(j).array();
+    auto column = shares_.col(j).segment(place, size).array();
     // Below the floor a distance is rounding noise, as it is for a client that sits on an anchor.
-    present = (norms + norm - 2 * column).max(1e-15 * norm + tiny).sqrt();
+    present = (norms + anchor_norms_(j) - 2 * column).max(1e-15 * anchor_norms_(j) + tiny).sqrt();
     const auto pull = [&](const auto& wanted, const auto& weight) {
       stress += (weight * (present - wanted).square()).sum();
       column = wanted / present;
       sums += column;
       column = weight - column;
     };
-    const auto wanted = observations_.distances.col(j).array();
+    const auto wanted = observations_.distances.col(j).segment(first, size).array();
     if (weights_.size() == 0) {
       pull(wanted, 1.0);
     } else {
-      pull((wanted == wanted).select(wanted, 0), weights_.col(j).array());
+      pull(wanted.isNaN().select(0, wanted), weights_.col(j).segment(first, size).array());
     }
   }
-  petsc(MatMatMult(shares, anchor_matrix_, MAT_REUSE_MATRIX, PETSC_DETERMINE, &pulls));
-  pulls_ += sums.matrix().asDiagonal() * clients_;
+  petsc(MatMatMult(share_rows.view, anchor_matrix_, MAT_REUSE_MATRIX, PETSC_DETERMINE, &pull_rows.view));
+  auto pulls = pulls_.middleRows(place, size);
+  pulls += sums.matrix().asDiagonal() * clients;
+  if (independent_) clients = degrees_.segment(first, size).cwiseInverse().eval().asDiagonal() * pulls;
   return stress;
 }
 
@@ -136,7 +154,7 @@ double Guttman::pull_by_pairs() {
 }
 
 void Guttman::solve_for_clients() {
-  if (solver_ == nullptr) {
+  if (!has_pairs_) {
     clients_ = degrees_.cwiseInverse().eval().asDiagonal() * pulls_;
     return;
   }
@@ -169,8 +187,12 @@ double Guttman::move_clients_and_anchors() {
 }
 
 double Guttman::apply() {
-  double stress = pull_by_anchors();
-  if (solver_ != nullptr) stress += pull_by_pairs();
+  anchor_norms_ = anchors_.rowwise().squaredNorm();
+  double stress = 0;
+  for (Index first = 0; first < clients_.rows(); first += tile)
+    stress += pull_by_anchors(first, std::min(tile, clients_.rows() - first));
+  if (independent_) return stress;
+  if (has_pairs_) stress += pull_by_pairs();
   if (apart_.size() > 0) return stress + move_clients_and_anchors();
   solve_for_clients();
   return stress;

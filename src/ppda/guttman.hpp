@@ -18,7 +18,7 @@ class Guttman {
 
  private:
   void prepare_solver(double tolerance);
-  double pull_by_anchors();
+  double pull_by_anchors(numeric::Index first, numeric::Index size);
   double pull_by_pairs();
   void solve_for_clients();
   double move_clients_and_anchors();
@@ -29,8 +29,11 @@ class Guttman {
   numeric::Matrix apart_;    ///< The distances between anchors, if they move.
   numeric::Matrix weights_;  ///< Clients x anchors; empty if all are 1 and the anchors stay.
   numeric::Vector degrees_;  ///< The diagonal of V11.
-  numeric::Matrix shares_;   ///< Clients x anchors: weight - r.
-  numeric::Matrix pulls_;    ///< The right-hand side.
+  numeric::Vector anchor_norms_;
+  bool has_pairs_;
+  bool independent_;        ///< Each client moves on its own (Eq. 18), so the next two need hold only a tile of them.
+  numeric::Matrix shares_;  ///< Clients x anchors: weight - r.
+  numeric::Matrix pulls_;   ///< The right-hand side.
   numeric::OwnedMat anchor_matrix_, client_matrix_, share_matrix_, pull_matrix_;
   numeric::OwnedKsp solver_;  ///< Only with known pairs; V11 is otherwise diagonal.
 };

@@ -49,7 +49,7 @@ SmacofResult smacof(parallel::Team& team, const Frame& frame, const Observations
   start_petsc();
   // Consistent distances can be met exactly, and the stress then falls by a steady share until it is noise.
   const auto distances = observations.distances.array();
-  const double noise = 1e-20 * team.sum_of((distances == distances).select(distances, 0).square().sum());
+  const double noise = 1e-20 * team.sum_of(distances.isNaN().select(0, distances).square().sum());
 
   Guttman guttman(team, frame, observations, result.configuration, options);
   Stopwatch since_save;
@@ -86,7 +86,7 @@ Matrix exact_start(const Frame& frame, const Projection& projection, parallel::R
 Configuration paper_start(parallel::Team& team, const Frame& frame, const Observations& observations, Index dimension,
                           int64_t seed) {
   const auto distances = observations.distances.array();
-  const auto known = distances == distances;
+  const auto known = !distances.isNaN();
   const double unit = team.sum_of(known.select(distances, 0).sum()) / team.sum_of(static_cast<double>(known.count()));
   const double shortest = 1e-6 * unit;
   const Matrix weights = known.select(distances.max(shortest).inverse(), 0);

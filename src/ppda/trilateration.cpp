@@ -44,7 +44,7 @@ double anchors_cosine(const Frame& frame) {
 
 /// Collective. Over the entries that are not NaN.
 RowVector column_means(parallel::Team& team, const Matrix& values) {
-  const auto known = values.array() == values.array();
+  const auto known = !values.array().isNaN();
   const RowVector sums = summed(team, known.select(values, 0).colwise().sum());
   const RowVector counts = summed(team, known.colwise().count().cast<double>());
   return sums.cwiseQuotient(counts);

@@ -81,6 +81,25 @@ TEST(ParallelSmacof, AFullIterationIsEq12InAnyDimension) {
   }
 }
 
+TEST(Smacof, ManyClientsMoveAsEachDoesAlone) {
+  parallel::Team team;
+  Random random(0, "test");
+  const Matrix places = gaussian(7, 3, random);
+  const Frame frame(places);
+  const Matrix distances = anchor_distances(gaussian(1100, 3, random), places);  // two tiles and a part
+  const Matrix start = gaussian(1100, 3, random);
+  const auto moved = [&](Index first, Index size, bool full) {
+    const Observations seen{size, {0, size}, distances.middleRows(first, size), {}};
+    return smacof(team, frame, seen, {start.middleRows(first, size), frame.anchors}, {1, 0, full})
+        .configuration.clients;
+  };
+  for (const bool full : {false, true}) {
+    const Matrix together = moved(0, 1100, full);
+    for (const Index client : {0, 511, 512, 1099})
+      EXPECT_LT((together.row(client) - moved(client, 1, false)).norm(), 1e-12);
+  }
+}
+
 TEST(ParallelSmacof, StressNeverRises) {
   for (const bool full : {false, true}) {
     for (const auto& [pairs, missing] : {std::pair{0.0, 0.0}, {0.4, 0.3}}) {

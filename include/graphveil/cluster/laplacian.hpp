@@ -8,6 +8,7 @@ struct Eigenproblem {
   int count = 1;
   bool normalised = false;                 ///< Of D^-1/2 L D^-1/2, for the degrees D.
   double tolerance = 1e-9;                 ///< Of a residual, relative to the matrix's largest diagonal entry.
+  double share = 0;                        ///< Of its eigenvalue, by which a residual may exceed that.
   const numeric::Matrix* start = nullptr;  ///< The vectors of a similar graph.
 };
 
