@@ -53,8 +53,11 @@ void Folder::save(const Manifest& manifest) const {
 
 Status Folder::status() const {
   const Manifest listed = manifest();
+  return status_of(listed, Ledger(state()));
+}
+
+Status Folder::status_of(const Manifest& listed, const Ledger& ledger) const {
   const std::vector<std::string> live = store::Lease::holders(state());
-  const Ledger ledger(state());
   Status status;
   status.cells = std::ssize(listed.cells);
   status.live_runs = std::ssize(live);
@@ -105,17 +108,19 @@ std::vector<store::Table> Folder::tables() const {
   return tables_of(listed, Ledger(state()));
 }
 
-std::vector<store::Table> Folder::publish() const {
+std::pair<std::vector<store::Table>, Status> Folder::publish() const {
   for (;;) {
     const uint64_t bytes = journal_bytes(state());
     Manifest listed = manifest();
-    std::vector<store::Table> all = tables_of(listed, Ledger(state()));
+    const Ledger ledger(state());
+    std::vector<store::Table> all = tables_of(listed, ledger);
     std::string hashes;
     for (const DataSet& set : listed.data) hashes += formatted("{}  {}\n", set.hash, set.name);
     listed.attributes.set("data_hashes", hashes);
     store::write_results(results(), all, listed.attributes);
     // This file may have replaced a fuller one from a shard that ended meanwhile. A living run will publish again.
-    if (!store::Lease::holders(state()).empty() || journal_bytes(state()) == bytes) return all;
+    if (!store::Lease::holders(state()).empty() || journal_bytes(state()) == bytes)
+      return {std::move(all), status_of(listed, ledger)};
   }
 }
 

@@ -72,12 +72,11 @@ class Leader {
     Summary summary;
     const std::string error = hold_folder_and_dispatch(job, plan, summary);
     try {
-      summary.tables = folder_.publish();
+      std::tie(summary.tables, summary.status) = folder_.publish();
     } catch (const std::system_error&) {
       if (error.empty()) throw;
     }
     if (!error.empty()) throw std::runtime_error(error);
-    summary.status = folder_.status();
     return summary;
   }
 

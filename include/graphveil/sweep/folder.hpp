@@ -41,8 +41,9 @@ class Folder {
   [[nodiscard]] Status status() const;
   /// From the journals, which may be ahead of results.h5; from results.h5 where only that was kept.
   [[nodiscard]] std::vector<store::Table> tables() const;
-  /// Brings results.h5 up to date with the journals, and returns its tables.
-  std::vector<store::Table> publish() const;  // NOLINT(modernize-use-nodiscard): also called for its effect alone
+  /// Brings results.h5 up to date with the journals.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): also called for its effect alone
+  std::pair<std::vector<store::Table>, Status> publish() const;
 
   /// In results.h5, as it is.
   [[nodiscard]] int64_t published_rows() const;
@@ -56,6 +57,7 @@ class Folder {
   void save_checkpoint(const Digest& task, const std::string& bytes) const;
 
  private:
+  [[nodiscard]] Status status_of(const Manifest& listed, const Ledger& ledger) const;
   [[nodiscard]] fs::path manifest_path() const { return state() / "manifest"; }
 
   fs::path root_;
