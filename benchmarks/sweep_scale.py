@@ -101,9 +101,7 @@ def kills(scratch: Path, data: Path, wanted: int = 50) -> None:
         if not kept <= set(rows) <= set(expected) or (launcher.returncode == 0 and rows != expected):
             raise SystemExit(f"after {killed} kills, rows were lost or differ")
         kept, sweeps = (set(), sweeps + 1) if launcher.returncode == 0 else (set(rows), sweeps)
-    print_row(
-        [f"{killed} kills of a random rank at random moments", f"no row lost; all {sweeps} final tables as undisturbed"]
-    )
+    print_row([f"{killed} kills of a random rank at random moments", "no row lost; each final table as undisturbed"])
 
 
 def main() -> None:
