@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(graphveil VERSION 0.1.0 LANGUAGES C CXX)
+project(graphveil VERSION 0.2.0 LANGUAGES C CXX)
 
 option(GRAPHVEIL_TESTS "Build the tests" OFF)
 option(GRAPHVEIL_TORCH_ONLY "Build only the parts from core to cloak, which need LibTorch alone" OFF)

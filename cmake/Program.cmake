@@ -8,6 +8,8 @@ find_package(faiss REQUIRED)
 find_package(HighFive 3 REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Parquet REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_library(LAPACKE_LIBRARY NAMES lapacke openblas mkl_rt REQUIRED)
 
@@ -19,6 +21,8 @@ foreach(package PETSC SLEPC)
   endif()
 endforeach()
 pkg_check_modules(SLEPC REQUIRED IMPORTED_TARGET GLOBAL PETSc>=3.22 SLEPc>=3.22)
+pkg_check_modules(FREEXL REQUIRED IMPORTED_TARGET GLOBAL freexl)
+pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET GLOBAL libsodium)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash>=0.8)
 
 graphveil_part(parallel session.cpp team.cpp USES core PUBLIC MPI::MPI_C Threads::Threads)
@@ -28,17 +32,22 @@ graphveil_part(numeric approximate.cpp dense.cpp neighbours.cpp petsc.cpp points
 target_compile_definitions(graphveil_numeric_objects PUBLIC EIGEN_USE_BLAS)
 graphveil_part(cluster clr.cpp eigensolver.cpp cluster.cpp graph.cpp laplacian.cpp learn.cpp sgl.cpp spectral.cpp
   USES numeric PRIVATE Boost::headers)
-graphveil_part(ppda anchors.cpp embed.cpp evaluate.cpp exchange.cpp generators.cpp guttman.cpp measures.cpp
-  residuals.cpp smacof.cpp trilateration.cpp USES cluster)
-graphveil_part(io archive.cpp delimited.cpp locate.cpp table.cpp USES graph PRIVATE LibArchive::LibArchive Boost::headers)
-graphveil_part(store digest.cpp file.cpp frames.cpp lease.cpp results.cpp table.cpp
+graphveil_part(ppda anchors.cpp attacks.cpp audit.cpp embed.cpp evaluate.cpp exchange.cpp generators.cpp guttman.cpp
+  measures.cpp privacy.cpp residuals.cpp secret.cpp smacof.cpp trilateration.cpp USES cluster PRIVATE PkgConfig::SODIUM)
+graphveil_part(io archive.cpp content.cpp delimited.cpp draft.cpp hdf5.cpp locate.cpp parquet.cpp records.cpp roles.cpp
+  schema.cpp sheet.cpp table.cpp xls.cpp xlsx.cpp
+  USES graph PRIVATE LibArchive::LibArchive Boost::headers HighFive::HighFive MPI::MPI_C Parquet::parquet_shared
+  PkgConfig::FREEXL pugixml::pugixml tomlplusplus::tomlplusplus)
+graphveil_part(store digest.cpp file.cpp frames.cpp hdf5.cpp lease.cpp results.cpp table.cpp
   USES core PRIVATE HighFive::HighFive MPI::MPI_C PkgConfig::XXHASH)
 graphveil_part(sweep agenda.cpp dispatcher.cpp folder.cpp grid.cpp guard.cpp job.cpp ledger.cpp manifest.cpp
   messages.cpp plan.cpp progress.cpp scheduler.cpp sweep.cpp worker.cpp
   USES store parallel PRIVATE tomlplusplus::tomlplusplus)
+graphveil_part(sites key.cpp receipt.cpp server.cpp share.cpp site.cpp
+  USES ppda io store PRIVATE HighFive::HighFive nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 graphveil_part(experiments cloak_commands.cpp cloak_experiment.cpp data.cpp ppda_experiment.cpp ppda_output.cpp
-  release.cpp summary.cpp USES cloak ppda io sweep)
-graphveil_part(cli build.cpp command.cpp data_commands.cpp main.cpp output.cpp sweep_commands.cpp
+  release.cpp summary.cpp USES cloak sites sweep)
+graphveil_part(cli build.cpp command.cpp data_commands.cpp main.cpp output.cpp ppda_commands.cpp sweep_commands.cpp
   USES experiments PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 
 set(generated "${PROJECT_BINARY_DIR}/generated")

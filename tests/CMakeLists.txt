@@ -10,7 +10,7 @@ target_link_libraries(graphveil-probe PRIVATE graphveil::cli graphveil_warnings)
 
 add_executable(graphveil-tests main.cpp
   cloak/cloak_test.cpp cluster/cluster_test.cpp core/core_test.cpp gnn/network_test.cpp gnn/victim_test.cpp
-  graph/graph_test.cpp io/table_test.cpp io/tu_test.cpp parallel/team_test.cpp ppda/ppda_test.cpp ppda/smacof_test.cpp
+  graph/graph_test.cpp io/table_test.cpp io/tu_test.cpp parallel/team_test.cpp ppda/ppda_test.cpp ppda/privacy_test.cpp ppda/smacof_test.cpp
   store/store_test.cpp sweep/job_test.cpp sweep/scheduler_test.cpp sweep/state_test.cpp)
 target_link_libraries(graphveil-tests PRIVATE graphveil::experiments graphveil_warnings GTest::gtest GTest::gmock)
 target_include_directories(graphveil-tests PRIVATE .)
@@ -22,7 +22,7 @@ foreach(ranks 1 2 3)
   add_test(NAME mpi_${ranks}
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:graphveil-tests> --gtest_brief=1 --gtest_filter=Parallel*)
 endforeach()
-foreach(topic commands faults resume run_script stops)
+foreach(topic commands faults resume run_script sites stops tables)
   add_test(NAME program_${topic}
     COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/program/test_${topic}.py")
 endforeach()

@@ -15,6 +15,7 @@ namespace graphveil {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::MatchesRegex;
 
 /// A folder that goes with the object.
 struct Scratch {

@@ -70,15 +70,17 @@ std::optional<Arguments> parse(const Command& command, const std::vector<std::st
     auto& values = option.string_key.empty() ? operands : arguments.options[option.string_key];
     values.insert(values.end(), option.value.begin(), option.value.end());
   }
-  const std::string usage = formatted("graphveil {} {} [OPTION...]", command.name, command.operand);
+  const std::string usage = formatted("graphveil {} [OPTION...]", trim(command.name + " " + command.operand));
   if (arguments.has("help")) {
     std::cout << "usage: " << usage << "\n\n"
               << command.purpose << ".\n\n"
               << described << "\nExample:\n  " << command.example << '\n';
     return std::nullopt;
   }
-  require(operands.size() == 1, "one {} is due, not {}; usage: {}", command.operand, operands.size(), usage);
-  arguments.operand = operands[0];
+  const size_t due = split(command.operand, ' ').size();
+  require(operands.size() == due || (operands.size() > due && command.operand.ends_with("...")),
+          "{} operand(s) due, not {}; usage: {}", due, operands.size(), usage);
+  arguments.operands = std::move(operands);
 
   Record given;
   for (const auto& [name, values] : arguments.options) {

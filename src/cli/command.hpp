@@ -21,9 +21,11 @@ struct Option {
 };
 
 struct Arguments {
-  std::string operand;
+  std::vector<std::string> operands;
   Record settings;
   std::map<std::string, std::vector<std::string>> options;
+
+  [[nodiscard]] const std::string& operand() const { return operands.at(0); }
 
   [[nodiscard]] bool has(const std::string& option) const { return options.contains(option); }
   [[nodiscard]] std::vector<std::string> all(const std::string& option) const {
@@ -37,8 +39,8 @@ struct Arguments {
 };
 
 struct Command {
-  std::string name;  ///< One word or two.
-  std::string operand;
+  std::string name;     ///< One word or two.
+  std::string operand;  ///< A word for each; "..." after the last lets it repeat.
   std::string purpose;
   std::string example;
   std::vector<Option> options;
@@ -54,5 +56,6 @@ std::optional<Arguments> parse(const Command& command, const std::vector<std::st
 
 std::vector<Command> sweep_commands();
 std::vector<Command> data_commands();
+std::vector<Command> ppda_commands();
 
 }  // namespace graphveil::cli

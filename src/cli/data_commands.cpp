@@ -2,9 +2,6 @@
 #include "cli/output.hpp"
 #include "graphveil/experiments/cloak.hpp"
 #include "graphveil/experiments/ppda.hpp"
-#include "graphveil/experiments/ppda_output.hpp"
-#include "graphveil/parallel/session.hpp"
-#include "graphveil/parallel/team.hpp"
 #include "graphveil/ppda/evaluate.hpp"
 
 namespace graphveil::cli {
@@ -14,8 +11,8 @@ using Takes = Option::Takes;
 
 ExitStatus info(const Arguments& arguments) {
   const std::string data = arguments.text("data");
-  if (experiments::names_graphs(arguments.operand, data)) {
-    const GraphSet set = experiments::load_graphs(arguments.operand, data);
+  if (experiments::names_graphs(arguments.operand(), data)) {
+    const GraphSet set = experiments::load_graphs(arguments.operand(), data);
     print({{"graphs", std::ssize(set.graphs)},
            {"nodes", set.nodes()},
            {"edges", set.edges()},
@@ -27,7 +24,7 @@ ExitStatus info(const Arguments& arguments) {
   }
   Record settings = settings_for(ppda::evaluation_parameters());
   settings.set_all(arguments.settings);
-  settings.set("dataset", arguments.operand);
+  settings.set("dataset", arguments.operand());
   const FeatureTable table = experiments::load_rows(settings, data, true);
   print({{"rows", table.rows}, {"features", table.columns}, {"classes", table.classes}}, arguments);
   return exit_done;
@@ -35,7 +32,7 @@ ExitStatus info(const Arguments& arguments) {
 
 ExitStatus split(const Arguments& arguments) {
   const std::string output = arguments.required("output");
-  experiments::write_split(experiments::load_graphs(arguments.operand, arguments.text("data")),
+  experiments::write_split(experiments::load_graphs(arguments.operand(), arguments.text("data")),
                            arguments.settings.integer("seed"), output);
   print({{"released", output + "/released"}, {"test", output + "/test"}}, arguments);
   return exit_done;
@@ -43,77 +40,39 @@ ExitStatus split(const Arguments& arguments) {
 
 ExitStatus train(const Arguments& arguments) {
   const std::string data = arguments.text("data");
-  GraphSet graphs = experiments::load_graphs(arguments.operand, data);
+  GraphSet graphs = experiments::load_graphs(arguments.operand(), data);
   std::optional<GraphSet> test;
   if (arguments.has("test")) test = experiments::load_graphs(arguments.text("test"), data);
-  print(located(arguments.operand,
+  print(located(arguments.operand(),
                 [&] { return experiments::train(std::move(graphs), std::move(test), arguments.settings); }),
         arguments);
-  return exit_done;
-}
-
-ExitStatus evaluate(const Arguments& arguments) {
-  const parallel::Session session;
-  parallel::Team team(MPI_COMM_WORLD);
-  Record settings = arguments.settings;
-  settings.set("dataset", arguments.operand);
-  Record metrics;
-  try {
-    team.run([&] {
-      const experiments::PpdaOutput output(arguments.text("write-graph"), arguments.text("write-embedding"));
-      const auto keep = [&](const ppda::Learned& learned) { output.write(team, learned); };
-      const FeatureTable table = experiments::load_rows(settings, arguments.text("data"), team.rank() == 0);
-      metrics = located(arguments.operand, [&] {
-        return ppda::evaluate(team, table, experiments::with_generated_anchors(settings), {}, keep);
-      });
-    });
-  } catch (const parallel::Stranded& error) {
-    note(error.what());
-    MPI_Abort(MPI_COMM_WORLD, exit_failed);
-  } catch (const std::exception&) {
-    if (team.rank() == 0) throw;
-  }
-  if (team.rank() > 0) return exit_done;
-  print(metrics, arguments);
-  if (settings.text("protocol") == "paper") note(experiments::exposure_warning(metrics.real("exposure")));
   return exit_done;
 }
 
 }  // namespace
 
 std::vector<Command> data_commands() {
-  return {
-      {.name = "train",
-       .operand = "GRAPHS",
-       .purpose = "Train a GNN on a set of graphs, and test it",
-       .example = "graphveil train motifs --model gin --seed 1",
-       .options = {data_option(), {"test", Takes::value, "GRAPHS", "test on these, and not on a fifth of GRAPHS"}},
-       .parameters = experiments::training_parameters(),
-       .run = train},
-      {.name = "ppda evaluate",
-       .operand = "TABLE",
-       .purpose = "Cluster a table from distances to anchors, and measure what is lost and what is exposed",
-       .example = "graphveil ppda evaluate blobs --protocol paper --solver smacof",
-       .options = {data_option(),
-                   {"write-graph", Takes::value, "FILE", "the learned graph, as .csv, .graphml or .h5"},
-                   {"write-embedding", Takes::value, "FILE", "each client's cluster and coordinates, as .csv or .h5"}},
-       .parameters = ppda::evaluation_parameters() + experiments::rows_parameters(),
-       .parallel = true,
-       .run = evaluate},
-      {.name = "data info",
-       .operand = "PATH",
-       .purpose = "Check a set of graphs or a table, and print its size",
-       .example = "graphveil data info motifs --json",
-       .options = {data_option()},
-       .parameters = experiments::rows_parameters(),
-       .run = info},
-      {.name = "data split",
-       .operand = "GRAPHS",
-       .purpose = "Write a seed's released graphs and test graphs as two TU sets",
-       .example = "graphveil data split motifs --seed 1 -o split",
-       .options = {data_option(), {"output,o", Takes::value, "DIR", "a new folder for both"}},
-       .parameters = {seed_parameter()},
-       .run = split}};
+  return {{.name = "train",
+           .operand = "GRAPHS",
+           .purpose = "Train a GNN on a set of graphs, and test it",
+           .example = "graphveil train motifs --model gin --seed 1",
+           .options = {data_option(), {"test", Takes::value, "GRAPHS", "test on these, and not on a fifth of GRAPHS"}},
+           .parameters = experiments::training_parameters(),
+           .run = train},
+          {.name = "data info",
+           .operand = "PATH",
+           .purpose = "Check a set of graphs or a table, and print its size",
+           .example = "graphveil data info motifs --json",
+           .options = {data_option()},
+           .parameters = experiments::rows_parameters(),
+           .run = info},
+          {.name = "data split",
+           .operand = "GRAPHS",
+           .purpose = "Write a seed's released graphs and test graphs as two TU sets",
+           .example = "graphveil data split motifs --seed 1 -o split",
+           .options = {data_option(), {"output,o", Takes::value, "DIR", "a new folder for both"}},
+           .parameters = {seed_parameter()},
+           .run = split}};
 }
 
 }  // namespace graphveil::cli

@@ -17,6 +17,7 @@ namespace {
 std::vector<Command> all_commands() {
   std::vector<Command> commands = sweep_commands();
   std::ranges::move(data_commands(), std::back_inserter(commands));
+  std::ranges::move(ppda_commands(), std::back_inserter(commands));
   return commands;
 }
 
@@ -41,7 +42,7 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
     return exit_done;
   }
   if (first == "--version") {
-    print(build_description(), both == "--version --json" ? Arguments{"", {}, {{"json", {}}}} : Arguments{});
+    print(build_description(), both == "--version --json" ? Arguments{{}, {}, {{"json", {}}}} : Arguments{});
     return exit_done;
   }
 

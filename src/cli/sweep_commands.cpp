@@ -15,7 +15,7 @@ using Takes = Option::Takes;
 
 sweep::Options sweep_options(const Arguments& arguments) {
   sweep::Options options;
-  options.job = arguments.operand;
+  options.job = arguments.operand();
   options.folder = arguments.has("dry-run") ? arguments.text("output") : arguments.required("output");
   options.data_folder = arguments.text("data");
   options.overrides = arguments.all("set");
@@ -105,7 +105,7 @@ ExitStatus run_sweep(const Arguments& arguments) {
 }
 
 ExitStatus show_status(const Arguments& arguments) {
-  const sweep::Status status = sweep::Folder(arguments.operand).status();
+  const sweep::Status status = sweep::Folder(arguments.operand()).status();
   if (arguments.has("json")) {
     print(to_json(status));
     return exit_done;
@@ -129,7 +129,7 @@ Json to_json(std::span<const store::Table> tables) {
 }
 
 ExitStatus export_results(const Arguments& arguments) {
-  const sweep::Folder folder(arguments.operand);
+  const sweep::Folder folder(arguments.operand());
   if (arguments.has("cloak")) {
     const std::string output = arguments.required("output");
     const std::string cell = experiments::export_cloak(folder, arguments.text("cloak"), arguments.text("data"), output);

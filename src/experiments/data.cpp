@@ -6,6 +6,7 @@
 #include "graphveil/io/archive.hpp"
 #include "graphveil/io/locate.hpp"
 #include "graphveil/ppda/generators.hpp"
+#include "graphveil/sites/key.hpp"
 #include "graphveil/store/digest.hpp"
 #include "graphveil/store/file.hpp"
 
@@ -34,12 +35,29 @@ GraphSet load_graphs(const std::string& name, const fs::path& data_folder) {
   return lower(name) == motifs_name ? motif_graphs() : io::read_graphs(locate(name, data_folder));
 }
 
-FeatureTable load_table(const std::string& name, const fs::path& data_folder, const io::ColumnChoice& columns,
-                        bool tell) {
+fs::path locate_table(const std::string& name, const fs::path& data_folder) {
   require(!names_graphs(name, data_folder), "{} is a folder or a set of graphs, where a table is due", name);
-  FeatureTable table = io::read_table(locate(name, data_folder), columns);
-  for (const std::string& remark : tell ? table.remarks : std::vector<std::string>()) note(remark);
-  return table;
+  require(ppda::find_generator(name) == nullptr, "{} is a generator, where a file is due; write ./{} for a file", name,
+          name);
+  return locate(name, data_folder);
+}
+
+FeatureTable load_table(const std::string& name, const fs::path& data_folder, const Record& settings, bool tell) {
+  const fs::path path = locate_table(name, data_folder);
+  const auto choice = io::ColumnChoice::from(settings);
+  const std::string& source = settings.text("schema");
+  io::Schema schema = source.empty() || source == "draft" ? io::Schema{} : sites::read_schema(source);
+  return located(path.string(), [&] {
+    io::Sheet sheet(path, choice.sheet, choice.known_names(schema));
+    std::vector<std::string> remarks;
+    if (source == "draft") schema = io::draft_schema(sheet, choice, remarks);
+    FeatureTable table = io::features_of(sheet, choice, schema);
+    for (const std::string& remark : table.remarks) {
+      if (std::ranges::count(remarks, remark) == 0) remarks.push_back(remark);
+    }
+    if (tell) std::ranges::for_each(remarks, note);
+    return table;
+  });
 }
 
 std::string hash_of(const GraphSet& set) {

@@ -7,19 +7,20 @@
 #include "graphveil/experiments/ppda.hpp"
 #include "graphveil/ppda/evaluate.hpp"
 #include "graphveil/ppda/generators.hpp"
+#include "graphveil/ppda/privacy.hpp"
 #include "graphveil/store/digest.hpp"
 #include "graphveil/sweep/experiment.hpp"
 
 namespace graphveil::experiments {
 namespace {
 
-constexpr int evaluate_version = 1;
+constexpr int evaluate_version = 2;
 constexpr int generators_version = 1;
 constexpr int usual_clients = 450;
 constexpr int64_t most_generated_values = 500'000'000;
 
 Parameters parameters() {
-  return Parameters{dataset_parameter("a CSV table, the name of one, or a generator: er, ba, rgg or blobs")} +
+  return Parameters{dataset_parameter("a table, the name of one, or a generator: er, ba, rgg or blobs")} +
          ppda::evaluation_parameters() + rows_parameters() +
          Parameters{{"ranks", 1, "ranks that work together on the cell", 1, 1e6}};
 }
@@ -28,6 +29,7 @@ struct Outline {
   sweep::DataSet data;
   int64_t rows = 0, columns = 0;
   int classes = 0;
+  double radius = 0;
 };
 
 /// The paper holds its anchors out of the generated rows: one fewer than the features of a field, and 10% of blobs.
@@ -40,7 +42,7 @@ Outline generated_outline(const ppda::Generator& generator, Record& settings) {
       settings.set("anchors",
                    std::max<int64_t>(generator.classes > 0 ? std::min(rows / 9, columns - 1) : columns - 1, 1));
     }
-    rows += settings.integer("anchors");
+    if (settings.text("public_anchors") == "rows") rows += settings.integer("anchors");
   }
   require(rows <= generator.most_rows, "{} generates at most {} rows, anchors included, not {}", generator.name,
           generator.most_rows, rows);
@@ -53,15 +55,17 @@ Outline generated_outline(const ppda::Generator& generator, Record& settings) {
 }
 
 const Outline& table_outline(const Record& cell, const fs::path& data_folder) {
-  static std::map<std::array<std::string, 4>, Outline> known;
+  static std::map<std::array<std::string, 6>, Outline> known;
   const std::string& name = cell.text("dataset");
-  const std::array key = {name, cell.text("label"), cell.text("ignore"), data_folder.native()};
+  const std::array key = {
+      name, cell.text("label"), cell.text("ignore"), cell.text("sheet"), cell.text("schema"), data_folder.native()};
   if (const auto found = known.find(key); found != known.end()) return found->second;
   const FeatureTable table = load_rows(cell, data_folder, true);
   return known[key] = {{proper_name(name, data_folder), hash_of(table), file_hash_of(name, data_folder)},
                        table.rows,
                        table.columns,
-                       table.classes};
+                       table.classes,
+                       table.radius};
 }
 
 /// A fit to measured times, good to a factor of two or three.
@@ -89,7 +93,8 @@ double estimated_seconds(const ppda::Shape& shape, const cluster::Options& optio
 sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
   const ppda::Generator* generator = ppda::find_generator(cell.text("dataset"));
   // A row must not show a setting that its data set has no use for.
-  cell.set_all(generator == nullptr ? Record{{"clients", 0}, {"dimension", 0}} : Record{{"label", ""}, {"ignore", ""}});
+  cell.set_all(generator == nullptr ? Record{{"clients", 0}, {"dimension", 0}}
+                                    : Record{{"label", ""}, {"ignore", ""}, {"sheet", ""}, {"schema", ""}});
   Record settings = cell;
   const Outline outline =
       generator != nullptr ? generated_outline(*generator, settings) : table_outline(cell, data_folder);
@@ -97,6 +102,7 @@ sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
   cell.set("dataset", name);
   settings.set("dataset", name);
   ppda::check_embedding(settings);
+  located(name, [&] { return ppda::Mechanism(settings, outline.radius); });
   const ppda::Shape shape = located(name, [&] { return ppda::shape_for(outline.rows, outline.columns, settings); });
   const auto options = located(name, [&] { return cluster::Options(settings, shape.clients, outline.classes); });
 
@@ -148,15 +154,17 @@ const bool registered = sweep::Experiments::add("ppda", {parameters, ppda::evalu
 
 Parameters rows_parameters() {
   return io::ColumnChoice::parameters() +
-         Parameters{{"clients", 0, "generators: rows, beside those held out as anchors; 0 takes 450", 0, 1e7},
-                    {"dimension", 0, "generators: features; 0 takes the paper's (er 200, ba 400, rgg 700, blobs 1000)",
-                     0, 1e5}};
+         Parameters{
+             {"schema", "", "a schema file to scale and encode the table by, or `draft` for one drafted from it"},
+             {"clients", 0, "generators: rows, beside those held out as anchors; 0 takes 450", 0, 1e7},
+             {"dimension", 0, "generators: features; 0 takes the paper's (er 200, ba 400, rgg 700, blobs 1000)", 0,
+              1e5}};
 }
 
 FeatureTable load_rows(const Record& settings, const fs::path& data_folder, bool tell) {
   const ppda::Generator* generator = ppda::find_generator(settings.text("dataset"));
-  if (generator == nullptr)
-    return load_table(settings.text("dataset"), data_folder, io::ColumnChoice::from(settings), tell);
+  if (generator == nullptr) return load_table(settings.text("dataset"), data_folder, settings, tell);
+  require(settings.text("schema").empty(), "{} is a generator, and takes no schema", generator->name);
   Record settled = settings;
   const Outline outline = generated_outline(*generator, settled);
   return ppda::generate(*generator, outline.rows, static_cast<int>(outline.columns), settings.integer("seed"));

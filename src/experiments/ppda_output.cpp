@@ -19,8 +19,7 @@ void check_path(const fs::path& path, const std::vector<std::string>& formats) {
   if (path.empty()) return;
   require(std::ranges::count(formats, format_of(path)) > 0, "{} has to end in one of: {}", path.string(),
           join(formats, ", "));
-  require(!fs::exists(path), "{} exists already", path.string());
-  require(fs::is_directory(fs::absolute(path).parent_path()), "the folder of {} does not exist", path.string());
+  store::check_new(path);
 }
 
 void add_column(Table& table, const std::string& name, size_t rows, const auto& value_of) {

@@ -65,6 +65,8 @@ BlockFile entry_of(const fs::path& path, bool zip, int index, std::string name) 
           }};
 }
 
+}  // namespace
+
 std::vector<BlockFile> files_in(const fs::path& path) {
   std::vector<BlockFile> files;
   if (fs::is_directory(path)) {
@@ -75,16 +77,12 @@ std::vector<BlockFile> files_in(const fs::path& path) {
     }
     return files;
   }
-  located(path.string(), [&] {
-    Archive archive(path, true);
-    for (int index = 0; const auto name = archive.next(); ++index) {
-      files.push_back(entry_of(path, true, index, path.string() + "/" + fs::path(*name).lexically_normal().string()));
-    }
-  });
+  Archive archive(path, true);
+  for (int index = 0; const auto name = archive.next(); ++index) {
+    files.push_back(entry_of(path, true, index, path.string() + "/" + fs::path(*name).lexically_normal().string()));
+  }
   return files;
 }
-
-}  // namespace
 
 BlockFile open_file(const fs::path& path) { return entry_of(path, false, 0, path.string()); }
 
@@ -97,7 +95,7 @@ bool holds_edge_file(const fs::path& folder) {
 
 GraphSet read_graphs(const fs::path& path) {
   require(holds_graphs(path), "{} is not a graph data set: expected a TU folder or a .zip file", path.string());
-  return parse_tu(files_in(path), path.string());
+  return parse_tu(located(path.string(), [&] { return files_in(path); }), path.string());
 }
 
 }  // namespace graphveil::io

@@ -29,7 +29,7 @@ fs::path cache_folder() {
 std::string data_set_name(const fs::path& path) {
   std::string file = path.filename().string();
   if (fs::is_directory(path)) return file;
-  for (const std::string_view suffix : {".zip", ".csv", ".csv.gz"}) {
+  for (const std::string_view suffix : {".zip", ".csv", ".csv.gz", ".parquet"}) {
     if (lower(file).ends_with(suffix)) return file.substr(0, file.size() - suffix.size());
   }
   return "";

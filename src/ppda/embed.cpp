@@ -157,6 +157,12 @@ Parameters embedding_parameters() {
           seed_parameter()};
 }
 
+Parameter petsc_parameter() {
+  // PETSc's own variable becomes the default, so that a sweep's tasks and rows record it.
+  const char* inherited = std::getenv("PETSC_OPTIONS");
+  return {"petsc_options", inherited == nullptr ? "" : inherited, "for PETSc and SLEPc, such as '-eps_monitor'"};
+}
+
 void check_embedding(const Record& settings) {
   require(
       settings.count("embedding_dimension") == 0 || settings.text("solver") != "smacof",

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <limits>
 
+#include "graphveil/core/error.hpp"
 #include "graphveil/core/metrics.hpp"
 #include "graphveil/core/stop.hpp"
 #include "graphveil/core/text.hpp"
 #include "graphveil/numeric/petsc.hpp"
+#include "graphveil/ppda/attacks.hpp"
 #include "graphveil/ppda/measures.hpp"
-#include "graphveil/ppda/trilateration.hpp"
 
 namespace graphveil::ppda {
 namespace {
@@ -17,29 +18,6 @@ using namespace numeric;
 using Eigen::placeholders::all;
 
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
-
-/// Measures take in all clients up to this number. Beyond it they are estimated, so that their time stays linear.
-constexpr int64_t most_measured = 20000;
-
-/// The attacks use the messages, not the solver's result: a server is free to solve exactly.
-double exposure(parallel::Team& team, const FeatureTable& table, const Exchange& data, bool anchors_known) {
-  const Frame& frame = data.messages.frame;
-  const Observations& first = data.messages.first;
-  std::vector<int> sample = own_sample(first.own, first.clients, most_measured);
-  std::vector<int> rows(sample.size());
-  std::ranges::transform(sample, rows.begin(), [&](int client) { return data.rows[client]; });
-  for (int& client : sample) client -= static_cast<int>(first.own.first);
-  const Projection projection = Trilateration(team, frame, first).project(first.distances(sample, all));
-  RowMajor own(std::ssize(sample), frame.rank() + 1);
-  own << projection.inside, projection.outside;
-
-  const Matrix seen = gather_rows(team, std::move(own));
-  const Matrix truth = matrix_of(table)(team.gather(std::move(rows)), all);
-  const double by_axes = exposure_of_axes(truth, seen);
-  return anchors_known
-             ? std::max(by_axes, exposure_of_copy(truth, seen.leftCols(frame.rank()) * frame.svd.right.transpose()))
-             : by_axes;
-}
 
 class Evaluation {
  public:
@@ -68,10 +46,12 @@ class Evaluation {
   [[nodiscard]] Points true_points() const { return Points(matrix_of(table_)(rows_, all)); }
 
   Points place(const Checkpoint& checkpoint) {
-    const Exchange data = exchange(team_, table_, settings_);
+    const Exchange data = exchange(team_, table_, settings_, Blinding::throwaway(table_, settings_));
     rows_ = data.rows;
-    const bool anchors_known = settings_.text("protocol") == "paper";
-    if (compare_ || anchors_known) metrics_.set("exposure", exposure(team_, table_, data, anchors_known));
+    const auto matrix = matrix_of(table_);
+    require(std::ranges::any_of(rows_, [&](int row) { return matrix.row(row) != matrix.row(rows_[0]); }),
+            "all {} clients' rows are equal, so there is no graph to learn and no two clusters", rows_.size());
+    metrics_.set("exposure", Sight(team_, table_, data).exposure().share);
     const Stopwatch watch;
     Points estimate = embed(team_, data.messages, settings_, checkpoint, metrics_);
     metrics_.set("embed_seconds", data.frame_seconds + watch.seconds());
@@ -121,12 +101,10 @@ class Evaluation {
 }  // namespace
 
 Parameters evaluation_parameters() {
-  // PETSc's own variable becomes the default, so that a sweep's tasks and rows record it.
-  const char* inherited = std::getenv("PETSC_OPTIONS");
   return exchange_parameters() + embedding_parameters() + cluster::parameters() +
-         Parameters{
-             choice("compare", "all", {"all", "labels"}, "labels skips all that needs the pooled rows, and is faster"),
-             {"petsc_options", inherited == nullptr ? "" : inherited, "for PETSc and SLEPc, such as '-eps_monitor'"}};
+         Parameters{choice("compare", "all", {"all", "labels"},
+                           "labels skips the comparisons with the pooled rows, and is faster"),
+                    petsc_parameter()};
 }
 
 Record evaluation_metrics() {

@@ -8,19 +8,19 @@
 #include <random>
 #include <system_error>
 
-#include "graphveil/core/text.hpp"
+#include "graphveil/core/error.hpp"
 
 namespace graphveil::store {
 
-File::File(fs::path path, int flags)
-    : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+File::File(fs::path path, int flags, Readers readers)
+    : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, static_cast<mode_t>(readers))) {
   check(descriptor_ >= 0, "open");
 }
 
 File::~File() { close(descriptor_); }
 
 File File::open(const fs::path& path) { return {path, O_RDONLY}; }
-File File::create(const fs::path& path) { return {path, O_WRONLY | O_CREAT | O_EXCL}; }
+File File::create(const fs::path& path, Readers readers) { return {path, O_WRONLY | O_CREAT | O_EXCL, readers}; }
 
 void File::check(bool succeeded, const char* action) const {
   if (succeeded) return;
@@ -65,6 +65,29 @@ std::string File::read(uint64_t offset, uint64_t size) const {
 std::string read_file(const fs::path& path) {
   const File file = File::open(path);
   return file.read(0, file.size());
+}
+
+std::string read_small_file(const fs::path& path) {
+  require(fs::is_regular_file(path), "{}: no such file", path.string());
+  require(fs::file_size(path) <= uint64_t{1} << 26, "{} is too large to be the file that is due here", path.string());
+  return read_file(path);
+}
+
+void check_new(const fs::path& path) {
+  require(!fs::exists(fs::symlink_status(path)), "{} exists already, and is never overwritten", path.string());
+  require(fs::is_directory(fs::absolute(path).parent_path()), "the folder of {} does not exist", path.string());
+}
+
+void create_file(const fs::path& path, std::string_view bytes, Readers readers) {
+  check_new(path);
+  File file = File::create(path, readers);
+  try {
+    file.append(bytes);
+    file.sync();
+  } catch (const std::system_error&) {
+    unlink(path.c_str());
+    throw;
+  }
 }
 
 void replace_file(const fs::path& path, std::string_view bytes) {

@@ -8,21 +8,12 @@
 
 #include "graphveil/core/error.hpp"
 #include "graphveil/store/file.hpp"
+#include "store/hdf5.hpp"
 
 namespace graphveil::store {
 namespace {
 
 using HighFive::CompoundType;
-
-/// HDF5 cannot close a file on a full disk, so the file is built in memory and written as plain bytes.
-struct InMemory {
-  static void apply(hid_t list) { H5Pset_fapl_core(list, size_t{1} << 22, false); }
-};
-
-/// The file is never changed in place, so it needs none of the locks that some NFS and Lustre mounts lack.
-struct WithoutLocks {
-  static void apply(hid_t list) { H5Pset_file_locking(list, false, true); }
-};
 
 template <class Number>
 HighFive::DataType type_of(const std::vector<Number>& /*items*/) {
@@ -89,34 +80,22 @@ Table read_table(const HighFive::File& file, const std::string& name) {
 }
 
 HighFive::File open(const fs::path& path) {
-  HighFive::FileAccessProps access;
-  access.add(WithoutLocks{});
-  HighFive::File file(path.string(), HighFive::File::ReadOnly, access);
+  HighFive::File file = open_unlocked(path);
   const auto version = file.getAttribute("format_version").read<int64_t>();
   require(version <= results_version, "{} has format version {}, and needs a newer graphveil", path.string(), version);
   return file;
 }
 
-std::string file_image(std::span<const Table> tables, const Record& attributes) {
-  HighFive::FileAccessProps access;
-  access.add(InMemory{});
-  HighFive::File file(unique_name(), HighFive::File::Truncate, access);
-  file.createAttribute("format_version", results_version);
-  for (const auto& [name, value] : attributes) {
-    std::visit([&](const auto& held) { file.createAttribute(name, held); }, value);
-  }
-  for (const Table& table : tables) write_table(file, table);
-  file.flush();
-  std::string image(std::max<ssize_t>(H5Fget_file_image(file.getId(), nullptr, 0), 0), '\0');
-  if (H5Fget_file_image(file.getId(), image.data(), image.size()) <= 0)
-    throw std::runtime_error("HDF5 gave no file image");
-  return image;
-}
-
 }  // namespace
 
 void write_results(const fs::path& path, std::span<const Table> tables, const Record& attributes) {
-  replace_file(path, file_image(tables, attributes));
+  replace_file(path, file_image([&](HighFive::File& file) {
+                 file.createAttribute("format_version", results_version);
+                 for (const auto& [name, value] : attributes) {
+                   std::visit([&](const auto& held) { file.createAttribute(name, held); }, value);
+                 }
+                 for (const Table& table : tables) write_table(file, table);
+               }));
 }
 
 std::vector<Table> read_results(const fs::path& path) try {

@@ -12,7 +12,9 @@ std::string csv_field(const Value& value) {
   if (const auto* number = std::get_if<double>(&value); number != nullptr && std::isnan(*number)) return "";
   std::string text = to_text(value);
   if (!std::holds_alternative<std::string>(value)) return text;
-  if (text.find_first_of("=+-@\t\r") <= text.find_first_not_of(' ') && !trim(text).empty()) text.insert(0, 1, '\'');
+  if (text.find_first_of("=+-@\t\r") <= text.find_first_not_of(' ') && !trim(text).empty() &&
+      !(text.starts_with('-') && to_number(text)))
+    text.insert(0, 1, '\'');
   if (text.find_first_of("\",;\t\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
@@ -42,6 +44,12 @@ const Column* Table::find(std::string_view column) const {
   return match == columns.end() ? nullptr : &*match;
 }
 
+std::string csv_line(std::span<const std::string> fields) {
+  std::vector<std::string> written(fields.size());
+  std::ranges::transform(fields, written.begin(), [](const std::string& field) { return csv_field(field); });
+  return join(written, ",") + '\n';
+}
+
 void write_csv(std::span<const Table> tables, std::ostream& out) {
   const bool several = tables.size() > 1;
   std::vector<std::string> names;
@@ -50,7 +58,7 @@ void write_csv(std::span<const Table> tables, std::ostream& out) {
       if (std::ranges::count(names, column.name) == 0) names.push_back(column.name);
     }
   }
-  out << (several ? "experiment," : "") << join(names, ",") << '\n';
+  out << (several ? "experiment," : "") << csv_line(names);
   for (const Table& table : tables) {
     std::vector<const Column*> columns;
     columns.reserve(names.size());

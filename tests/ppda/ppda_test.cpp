@@ -1,4 +1,4 @@
-#include "graphveil/ppda/anchors.hpp"
+#include "graphveil/ppda/attacks.hpp"
 #include "graphveil/ppda/evaluate.hpp"
 #include "graphveil/ppda/generators.hpp"
 #include "graphveil/ppda/measures.hpp"
@@ -37,8 +37,8 @@ TEST(Measures, HaveTheirWorkedValues) {
   EXPECT_EQ(recall(team, truth, moved, moved.queries, 1), 0.75);
 
   const Matrix rows{{3, 1}, {3, -1}, {-3, 1}, {-3, -1}};
-  EXPECT_NEAR(exposure_of_copy(rows, rows * Matrix{{1, 0}, {0, 0}}), 0.9, 1e-12);
-  EXPECT_NEAR(exposure_of_axes(rows, rows * Matrix{{0.6, -0.8}, {0.8, 0.6}}), 1, 1e-12);
+  EXPECT_NEAR(recover_copy(rows, rows * Matrix{{1, 0}, {0, 0}}).share, 0.9, 1e-12);
+  EXPECT_NEAR(recover_by_axes(rows, rows * Matrix{{0.6, -0.8}, {0.8, 0.6}}).share, 1, 1e-12);
 }
 
 TEST(Generators, AFieldHasTheLaplaciansPseudoInverseAsCovariance) {
@@ -185,7 +185,7 @@ TEST(ParallelEmbed, NewcomersMoveNoOneAndLandWhereTheyBelong) {
     const Record settings =
         settings_for(evaluation_parameters(),
                      public_anchors({{"solver", solver}, {"newcomers", 20}, {"noise", 0.01}, {"iterations", 20}}));
-    Exchange data = exchange(team, field(), settings);
+    Exchange data = exchange(team, field(), settings, Blinding::throwaway(field(), settings));
     const Points all = embed(team, data.messages, settings, {}, metrics);
     data.messages.later = {};
     const Points first = embed(team, data.messages, settings, {}, metrics);

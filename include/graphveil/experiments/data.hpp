@@ -25,9 +25,9 @@ bool names_graphs(const std::string& name, const fs::path& data_folder);
 
 GraphSet load_graphs(const std::string& name, const fs::path& data_folder);
 
-/// Of a table in a file. Prints the reader's remarks, if `tell`.
-FeatureTable load_table(const std::string& name, const fs::path& data_folder, const io::ColumnChoice& columns,
-                        bool tell);
+fs::path locate_table(const std::string& name, const fs::path& data_folder);
+/// Of a table in a file, by the `settings` of `rows_parameters`. Prints the reader's remarks, if `tell`.
+FeatureTable load_table(const std::string& name, const fs::path& data_folder, const Record& settings, bool tell);
 
 /// Of what was read, so the same for a folder and its zip.
 std::string hash_of(const GraphSet& set);

@@ -10,6 +10,9 @@ namespace graphveil::io {
 /// A plain or gzipped file.
 BlockFile open_file(const std::filesystem::path& path);
 
+/// Those of a folder or a zip archive.
+std::vector<BlockFile> files_in(const std::filesystem::path& path);
+
 /// A TU folder or zip archive.
 GraphSet read_graphs(const std::filesystem::path& path);
 

@@ -21,6 +21,9 @@ class Points {
   explicit Points(RowMajor coordinates, Vector spread = {});
   void correct(Correction correction) { correction_ = std::move(correction); }
 
+  /// Points that lie this close count as equal.
+  void blur(double distance) { floor_ = std::max(floor_, distance * distance); }
+
   [[nodiscard]] Index size() const { return coordinates_.rows(); }
   /// Centred.
   [[nodiscard]] const RowMajor& coordinates() const { return coordinates_; }

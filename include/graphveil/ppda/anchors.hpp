@@ -1,18 +1,27 @@
 #pragma once
 
-#include "graphveil/numeric/dense.hpp"
+#include "graphveil/ppda/secret.hpp"
 
 namespace graphveil::ppda {
 
-/// The blind protocol's anchors: a regular simplex of `count` <= d + 1 corners, turned and shifted at random.
-/// Its radius and its shift are both `magnitude`, which should be somewhat above the rows' norms; if they differed
-/// by orders of magnitude, the distances would cancel.
-numeric::Matrix secret_simplex(numeric::Index count, numeric::Index dimension, double magnitude, Random& random);
+/// The blind protocol's anchors are a regular simplex. All parties can build it, in a frame of its own.
+numeric::Matrix regular_simplex(numeric::Index corners, double radius);
+
+/// Where that frame lies among the features, which only the holders of the secret know.
+struct Placement {
+  /// A uniformly random turn, and a Gaussian shift of about `radius`. It has to be well above the rows' norms, or the
+  /// server could tell the direction of their mean. Far above, rounding takes the rows' digits.
+  Placement(const Secret& secret, numeric::Index features, numeric::Index dimension, double radius);
+
+  /// The rows' projections, in the frame. The shift comes last, so that libraries which round the axes differently
+  /// do not move one site's rows against another's.
+  [[nodiscard]] numeric::Matrix in_frame(const numeric::Matrix& rows) const { return (rows * axes).rowwise() + shift; }
+
+  numeric::Matrix axes;  ///< Features x dimension, orthonormal.
+  numeric::RowVector shift;
+};
 
 /// What clients send: their distances to the anchors, rows x anchors.
 numeric::Matrix anchor_distances(const numeric::Matrix& rows, const numeric::Matrix& anchors);
-
-/// Coordinates for a simplex of which only the distances between corners are known (classical scaling).
-numeric::Matrix frame_from_distances(const numeric::Matrix& distances);
 
 }  // namespace graphveil::ppda

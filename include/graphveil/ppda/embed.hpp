@@ -11,6 +11,7 @@
 namespace graphveil::ppda {
 
 Parameters embedding_parameters();
+Parameter petsc_parameter();
 
 /// Refuses settings that contradict each other.
 void check_embedding(const Record& settings);

@@ -11,11 +11,13 @@ namespace graphveil::store {
 
 namespace fs = std::filesystem;
 
+enum class Readers : uint16_t { owner = 0600, usual = 0666 };
+
 class File {
  public:
   static File open(const fs::path& path);
   /// The file must be new.
-  static File create(const fs::path& path);
+  static File create(const fs::path& path, Readers readers = Readers::usual);
   ~File();
   File(const File&) = delete;
   File& operator=(const File&) = delete;
@@ -30,7 +32,7 @@ class File {
   [[nodiscard]] std::string read(uint64_t offset, uint64_t size) const;
 
  private:
-  File(fs::path path, int flags);
+  File(fs::path path, int flags, Readers readers = Readers::usual);
   void check(bool succeeded, const char* action) const;
 
   fs::path path_;
@@ -38,6 +40,15 @@ class File {
 };
 
 std::string read_file(const fs::path& path);
+
+/// For a file of settings that the user names. Refuses one that is missing or above 64 MiB.
+std::string read_small_file(const fs::path& path);
+
+/// Refuses a path that exists, or lies in no folder.
+void check_new(const fs::path& path);
+
+/// Never overwrites, and leaves nothing if it fails.
+void create_file(const fs::path& path, std::string_view bytes, Readers readers = Readers::usual);
 
 /// After a crash or a full disk, `path` holds all of its old bytes or all of the new.
 void replace_file(const fs::path& path, std::string_view bytes);

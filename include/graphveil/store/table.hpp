@@ -31,8 +31,10 @@ struct Table {
   [[nodiscard]] const Column* find(std::string_view column) const;
 };
 
-/// RFC 4180. Several tables share one header, and a first column `experiment` tells them apart. NaN is left empty.
-/// Text that a spreadsheet would take for a formula gets an apostrophe in front.
+/// A line of RFC 4180. Text that a spreadsheet would take for a formula gets an apostrophe in front.
+std::string csv_line(std::span<const std::string> fields);
+
+/// Several tables share one header, and a first column `experiment` tells them apart. NaN is left empty.
 void write_csv(std::span<const Table> tables, std::ostream& out);
 
 }  // namespace graphveil::store

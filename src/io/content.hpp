@@ -1,0 +1,18 @@
+#pragma once
+
+#include "graphveil/io/sheet.hpp"
+
+namespace graphveil::io {
+
+/// What a column seems to hold, by its name and its first rows.
+struct Content {
+  enum Kind : uint8_t { nothing, numbers, ids, dates, text };
+
+  Kind kind = nothing;
+  std::string_view description;  ///< Completes "column 3 holds". For numbers, only where they may be no feature.
+  std::string example;           ///< Its first value.
+};
+
+std::vector<Content> contents_of(Sheet& sheet);
+
+}  // namespace graphveil::io
