@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(graphveil VERSION 0.2.0 LANGUAGES C CXX)
 
 option(GRAPHVEIL_TESTS "Build the tests" OFF)
-option(GRAPHVEIL_TORCH_ONLY "Build only the parts from core to cloak, which need LibTorch alone" OFF)
+option(GRAPHVEIL_TORCH_ONLY "Build only the parts from core to detect, which need LibTorch alone" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -24,15 +24,20 @@ else()
   find_package(hwy 1.3 REQUIRED)
 endif()
 
-graphveil_part(core metrics.cpp parameter.cpp random.cpp record.cpp stop.cpp text.cpp)
-graphveil_part(graph edits.cpp features.cpp graph.cpp motifs.cpp split.cpp tu_read.cpp tu_write.cpp USES core)
+graphveil_part(core linear.cpp metrics.cpp parameter.cpp random.cpp record.cpp stop.cpp text.cpp)
+graphveil_part(graph align.cpp compare.cpp draw.cpp edits.cpp features.cpp graph.cpp motifs.cpp split.cpp tu_details.cpp
+  tu_read.cpp tu_write.cpp USES core)
 if(hwy_FOUND)
-  set(fused fused/attention.cpp fused/engine.cpp fused/fused_backend.cpp fused/kernels.cpp fused/pair_gradient.cpp)
+  set(fused fused/attention.cpp fused/engine.cpp fused/fused_backend.cpp fused/kernels.cpp fused/median.cpp
+    fused/pair_gradient.cpp)
   set(highway hwy::hwy)
 endif()
 graphveil_part(gnn aten_backend.cpp learner.cpp models.cpp program.cpp sample.cpp victim.cpp ${fused}
   USES graph PRIVATE torch ${highway})
-graphveil_part(cloak cloak.cpp eminf.cpp random.cpp source.cpp structural.cpp subinj.cpp USES gnn)
+graphveil_part(cloak cloak.cpp eminf.cpp gradient.cpp random.cpp source.cpp structural.cpp subinj.cpp USES gnn)
+graphveil_part(defence adversarial.cpp defence.cpp USES cloak)
+graphveil_part(detect autoencoders.cpp blocks.cpp contrastive.cpp detector.cpp factorisations.cpp network.cpp
+  USES graph PRIVATE torch)
 
 if(NOT GRAPHVEIL_TORCH_ONLY)
   include(cmake/Program.cmake)

@@ -46,9 +46,8 @@ def main() -> None:
 
     blind = [row for row in rows if row["protocol"] == "blind" and row["epsilon"] == 0]
     gap = max(abs(row["nmi"] - row["nonprivate_nmi"]) for row in blind if row["nmi"] is not None)
-    print(
-        f"\nBlind, without noise: lowest F-score {min(row['f_score'] for row in blind):.4f}, widest gap in NMI {gap:.4f}"
-    )
+    lowest = min(row["f_score"] for row in blind)
+    print(f"\nBlind, without noise: lowest F-score {lowest:.4f}, widest gap in NMI {gap:.4f}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,9 @@ find_package(faiss REQUIRED)
 find_package(HighFive 3 REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CURL 7.85 REQUIRED)
 find_package(Parquet REQUIRED)
+find_package(RDKit REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_library(LAPACKE_LIBRARY NAMES lapacke openblas mkl_rt REQUIRED)
@@ -34,10 +36,10 @@ graphveil_part(cluster clr.cpp eigensolver.cpp cluster.cpp graph.cpp laplacian.c
   USES numeric PRIVATE Boost::headers)
 graphveil_part(ppda anchors.cpp attacks.cpp audit.cpp embed.cpp evaluate.cpp exchange.cpp generators.cpp guttman.cpp
   measures.cpp privacy.cpp residuals.cpp secret.cpp smacof.cpp trilateration.cpp USES cluster PRIVATE PkgConfig::SODIUM)
-graphveil_part(io archive.cpp content.cpp delimited.cpp draft.cpp hdf5.cpp locate.cpp parquet.cpp records.cpp roles.cpp
-  schema.cpp sheet.cpp table.cpp xls.cpp xlsx.cpp
+graphveil_part(io archive.cpp chemistry.cpp content.cpp delimited.cpp download.cpp draft.cpp hdf5.cpp locate.cpp
+  molecules.cpp parquet.cpp records.cpp roles.cpp schema.cpp sheet.cpp table.cpp xls.cpp xlsx.cpp
   USES graph PRIVATE LibArchive::LibArchive Boost::headers HighFive::HighFive MPI::MPI_C Parquet::parquet_shared
-  PkgConfig::FREEXL pugixml::pugixml tomlplusplus::tomlplusplus)
+  CURL::libcurl RDKit::SmilesParse PkgConfig::FREEXL pugixml::pugixml tomlplusplus::tomlplusplus)
 graphveil_part(store digest.cpp file.cpp frames.cpp hdf5.cpp lease.cpp results.cpp table.cpp
   USES core PRIVATE HighFive::HighFive MPI::MPI_C PkgConfig::XXHASH)
 graphveil_part(sweep agenda.cpp dispatcher.cpp folder.cpp grid.cpp guard.cpp job.cpp ledger.cpp manifest.cpp
@@ -45,9 +47,11 @@ graphveil_part(sweep agenda.cpp dispatcher.cpp folder.cpp grid.cpp guard.cpp job
   USES store parallel PRIVATE tomlplusplus::tomlplusplus)
 graphveil_part(sites key.cpp receipt.cpp server.cpp share.cpp site.cpp
   USES ppda io store PRIVATE HighFive::HighFive nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
-graphveil_part(experiments cloak_commands.cpp cloak_experiment.cpp data.cpp ppda_experiment.cpp ppda_output.cpp
-  release.cpp summary.cpp USES cloak sites sweep)
-graphveil_part(cli build.cpp command.cpp data_commands.cpp main.cpp output.cpp ppda_commands.cpp sweep_commands.cpp
+graphveil_part(experiments cloak_commands.cpp cloak_experiment.cpp cloak_steps.cpp data.cpp detect_experiment.cpp
+  fetch.cpp inspection.cpp label_pair.cpp molecules_experiment.cpp owner.cpp ppda_experiment.cpp ppda_output.cpp
+  published.cpp release.cpp summary.cpp USES defence detect sites sweep)
+graphveil_part(cli build.cpp command.cpp data_commands.cpp graph_commands.cpp main.cpp output.cpp ppda_commands.cpp
+  sweep_commands.cpp
   USES experiments PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 
 set(generated "${PROJECT_BINARY_DIR}/generated")

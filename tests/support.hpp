@@ -18,22 +18,14 @@ using testing::HasSubstr;
 using testing::MatchesRegex;
 
 /// A folder that goes with the object.
-struct Scratch {
-  Scratch() { std::filesystem::create_directories(path); }
-  ~Scratch() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
+struct Scratch : store::TemporaryFolder {
+  Scratch() : TemporaryFolder(std::filesystem::temp_directory_path()) {}
 
   // NOLINTNEXTLINE(modernize-use-nodiscard): also called for its effect alone
   std::filesystem::path write(const std::string& name, std::string_view bytes) const {
     std::ofstream(path / name, std::ios::binary) << bytes;
     return path / name;
   }
-
-  std::filesystem::path path = std::filesystem::temp_directory_path() / ("graphveil-" + store::unique_name());
 };
 
 /// The message with which `action` refuses its input.

@@ -55,6 +55,7 @@ const Option& data_option();
 std::optional<Arguments> parse(const Command& command, const std::vector<std::string>& words);
 
 std::vector<Command> sweep_commands();
+std::vector<Command> graph_commands();
 std::vector<Command> data_commands();
 std::vector<Command> ppda_commands();
 

@@ -16,6 +16,7 @@ namespace {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands = sweep_commands();
+  std::ranges::move(graph_commands(), std::back_inserter(commands));
   std::ranges::move(data_commands(), std::back_inserter(commands));
   std::ranges::move(ppda_commands(), std::back_inserter(commands));
   return commands;

@@ -39,6 +39,7 @@ Record with_dataset(const Arguments& arguments) {
 }
 
 sites::Request request_of(const Arguments& arguments) {
+  require(!arguments.has("delta") || arguments.settings.real("epsilon") > 0, "--delta adds no noise without --epsilon");
   return {experiments::locate_table(arguments.operand(), arguments.text("data")), arguments.settings,
           arguments.has("own-distances")};
 }
@@ -91,7 +92,9 @@ ExitStatus share(const Arguments& arguments) {
                  100 * figures.real("exposure"), 100 * figures.real("known_rows_20")));
   note(formatted("send {} to the server only. Nobody who has the key, such as another site, may ever see it. Keep {}",
                  output, figures.text("receipt")));
-  if (arguments.settings.real("epsilon") > 0) note("each share of these rows spends epsilon and delta again");
+  note(arguments.settings.real("epsilon") > 0 ? "each share of these rows spends epsilon and delta again"
+                                              : "share these rows once only: a second share with other columns or "
+                                                "ranges, under any key, gives those columns away");
   return exit_done;
 }
 

@@ -1,19 +1,18 @@
 // EMinF: signed gradient descent on relaxed one-hot features, then a label drawn for each node from their softmax.
 // Of the nodes whose label changed, the budget goes to those that lower the loss most, to first order.
+// Continuous attributes just keep the result of the descent.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "graphveil/cloak/source.hpp"
+#include "graphveil/cloak/gradient.hpp"
 
 namespace graphveil::cloak {
 namespace {
 
 Parameters parameters() {
-  return source_parameters() +
-         Parameters{{"pgd_steps", 4, "eminf: descent steps on each visit to a graph", 1, 1e4},
-                    {"pgd_step_size", 0.025, "eminf: length of a descent step", 0, 10},
-                    {"temperature", 5.0, "eminf: labels are drawn from softmax(temperature * x)", 0, 1e3}};
+  return source_parameters() + descent_parameters() +
+         Parameters{{"temperature", 5.0, "eminf: labels are drawn from softmax(temperature * x)", 0, 1e3}};
 }
 
 /// An index drawn with probability softmax(temperature * values). Overwrites `values`.
@@ -25,41 +24,35 @@ int draw(std::span<float> values, float temperature, Random& random) {
   return static_cast<int>(std::min(drawn, values.end() - 1) - values.begin());
 }
 
-Edits relabel(gnn::Learner& source, const Graph& graph, int budget, const Encoding& encoding, const Record& settings,
+Edits relabel(const Graph& graph, int budget, const Encoding& encoding, Descent::Result moved, float temperature,
               Random& random) {
-  gnn::Sample sample = source.prepare_by_node(graph);
-  const std::vector<int> tokens = std::exchange(sample.tokens, {});
-  sample.features = encoding.dense(graph);
-  const auto step_size = static_cast<float>(settings.real("pgd_step_size"));
-  std::vector<float> first_gradient;
-  for (int step = 0; step < settings.count("pgd_steps"); ++step) {
-    std::vector<float> gradient = source.backend().sensitivity(sample, {.features = true}).features;
-    for (size_t i = 0; i < gradient.size(); ++i) {
-      sample.features[i] -= step_size * (static_cast<float>(gradient[i] > 0) - static_cast<float>(gradient[i] < 0));
-    }
-    if (step == 0) first_gradient = std::move(gradient);
-  }
-
-  const auto temperature = static_cast<float>(settings.real("temperature"));
-  const size_t width = encoding.width;
+  const std::vector<int> tokens = encoding.tokens(graph);
   Best<Relabel> best(budget);
-  for (int node = 0; node < graph.nodes(); ++node) {
-    const int token = draw(std::span(sample.features).subspan(node * width, width), temperature, random);
-    best.offer(first_gradient[node * width + tokens[node]] - first_gradient[node * width + token],
-               {node, encoding.vocabulary[token]});
+  for (size_t cell = 0; cell < tokens.size(); ++cell) {
+    const size_t row = cell / encoding.columns() * encoding.width;
+    const size_t column = cell % encoding.columns();
+    const int start = encoding.starts[column];
+    const int token =
+        start + draw(std::span(moved.sample.features).subspan(row + start, encoding.values_of(column).size()),
+                     temperature, random);
+    best.offer(moved.first_gradient[row + tokens[cell]] - moved.first_gradient[row + token],
+               {static_cast<int>(cell), encoding.vocabulary[token]});
   }
-  return {.flips = {}, .relabels = std::move(best).items()};
+  return {.relabels = std::move(best).items()};
 }
 
 std::vector<Edits> craft(const Request& request) {
-  const Encoding encoding = Encoding::fit(request.graphs);
+  const Descent descent(request.graphs, request.settings, Aim::lower_loss);
+  const auto temperature = static_cast<float>(request.settings.real("temperature"));
   Random random(request.seed(), "eminf");
-  return craft_with_source(request, encoding, [&](gnn::Learner& source, const Graph& graph, int budget) {
-    return relabel(source, graph, budget, encoding, request.settings, random);
+  return craft_with_source(request, [&](gnn::Learner& source, const Graph& graph, int budget) {
+    if (!graph.attributes.empty()) return Edits{.attributes = descent(source, graph).sample.features};
+    return budget > 0 ? relabel(graph, budget, source.encoding(), descent(source, graph), temperature, random)
+                      : Edits{};
   });
 }
 
-const bool registered = Cloaks::add("eminf", {.parameters = parameters, .craft = craft, .needs_node_labels = true});
+const bool registered = Cloaks::add("eminf", {.parameters = parameters, .craft = craft, .needs_node_features = true});
 
 }  // namespace
 }  // namespace graphveil::cloak

@@ -16,21 +16,20 @@ Parameters source_parameters() {
                                           gnn::backend_parameter()};
 }
 
-std::vector<Edits> craft_with_source(const Request& request, const Encoding& encoding, const Editor& edit) {
+std::vector<Edits> craft_with_source(const Request& request, const Editor& edit) {
   constexpr size_t batch_size = 32;
   constexpr double rate = 0.005;
   const Record& settings = request.settings;
   // A seed of its own: a victim that started from the source's weights would flatter the cloak.
   const auto seed = static_cast<int64_t>(Random(request.seed(), "source").bits());
   gnn::Learner source({{settings.text("source"), settings.count("source_width"), settings.count("source_depth")},
-                       encoding,
+                       Encoding::fit(request.graphs),
                        request.classes,
                        settings.text("backend"),
                        seed});
   const auto edits_for = [&](size_t index) {
     stop::check();
-    const int budget = request.budget(index);
-    return budget > 0 ? edit(source, *request.graphs[index], budget) : Edits{};
+    return edit(source, *request.graphs[index], request.budget(index));
   };
 
   Random random(seed, "batches");

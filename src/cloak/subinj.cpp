@@ -16,13 +16,14 @@ Parameters trigger_parameters() {
           {"trigger_density", 0.6, "subinj: chance of each edge in a trigger", 0, 1}};
 }
 
-Graph draw_trigger(const Request& request, const std::vector<int>& labels, Random& random) {
+Graph draw_trigger(const Request& request, const Encoding& labels, Random& random) {
   const int nodes = request.settings.count("trigger_nodes");
   const double density = request.settings.real("trigger_density");
   Graph trigger;
   std::vector<Pair> edges;
   for (int high = 0; high < nodes; ++high) {
-    if (!labels.empty()) trigger.tags.push_back(labels[random.below(labels.size())]);
+    for (size_t column = 0; column < labels.columns(); ++column)
+      trigger.tags.push_back(labels.values_of(column)[random.below(labels.values_of(column).size())]);
     for (int low = 0; low < high; ++low) {
       if (random.uniform() < density) edges.push_back({low, high});
     }
@@ -34,7 +35,7 @@ Graph draw_trigger(const Request& request, const std::vector<int>& labels, Rando
 /// Equal triggers would mark nothing, so a repeat is drawn again, unless there are too few to go round.
 std::vector<Graph> draw_triggers(const Request& request) {
   constexpr int most_draws = 100;
-  const auto labels = request.graphs[0]->tags.empty() ? std::vector<int>() : Encoding::fit(request.graphs).vocabulary;
+  const auto labels = request.graphs[0]->tags.empty() ? Encoding{} : Encoding::fit(request.graphs);
   Random random(request.seed(), "triggers");
   std::vector<Graph> triggers;
   while (std::ssize(triggers) < request.classes) {
@@ -52,8 +53,10 @@ Edits inject(const Graph& graph, const Graph& trigger, size_t budget, Random ran
   Edits edits;
   for (int node = 0; node < std::min(graph.nodes(), trigger.nodes()); ++node) {
     Edits grown = edits;
-    if (!graph.tags.empty() && graph.tags[place[node]] != trigger.tags[node]) {
-      grown.relabels.push_back({place[node], trigger.tags[node]});
+    const int columns = static_cast<int>(graph.tags.size()) / graph.nodes();
+    for (int column = 0; column < columns; ++column) {
+      const Relabel relabel{place[node] * columns + column, trigger.tags[node * columns + column]};
+      if (graph.tags[relabel.cell] != relabel.tag) grown.relabels.push_back(relabel);
     }
     for (int earlier = 0; earlier < node; ++earlier) {
       const Pair pair = Pair::of(place[earlier], place[node]);

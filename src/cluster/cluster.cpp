@@ -133,8 +133,8 @@ Options::Options(const Record& settings, int64_t points, int classes)
   if (graph == "auto") graph = method == "clr" ? "adaptive" : "nearest";
   if (links == 0) links = links_for(points, clusters, points > most_exact_points ? 20 : 10);
   require(points >= links + 2, "{} neighbour(s) need at least {} clients, and there are {}", links, links + 2, points);
-  require(2 * int64_t{clusters} <= points && clusters <= most_clusters,
-          "{} clusters are too many for {} clients (is the label column the right one?)", clusters, points);
+  require(2 * int64_t{clusters} <= points && clusters <= most_clusters, "{} clusters are too many for {} clients{}",
+          clusters, points, clusters == classes ? " (is the label column the right one?)" : "");
   require(method != "sgl" || points <= most_sgl_points,
           "sgl holds N x N matrices, and takes at most {} clients, not {}", most_sgl_points, points);
 }

@@ -1,9 +1,11 @@
 #include "graphveil/core/metrics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <stdexcept>
+#include <vector>
 
 namespace graphveil {
 namespace {
@@ -72,6 +74,18 @@ double adjusted_rand_index(std::span<const int> truth, std::span<const int> gues
   if (both == rows && both == columns) return 1;
   const double chance = rows * columns / (table.total * (table.total - 1) / 2);
   return (both - chance) / ((rows + columns) / 2 - chance);
+}
+
+double auroc(std::span<const int> truth, std::span<const double> scores) {
+  std::array<std::vector<double>, 2> by_class;
+  for (size_t i = 0; i < truth.size(); ++i) by_class.at(truth[i]).push_back(scores[i]);
+  std::ranges::sort(by_class[0]);
+  double wins = 0;
+  for (const double score : by_class[1]) {
+    const auto ties = std::ranges::equal_range(by_class[0], score);
+    wins += static_cast<double>(ties.begin() - by_class[0].begin()) + static_cast<double>(ties.size()) / 2;
+  }
+  return wins / static_cast<double>(by_class[0].size() * by_class[1].size());
 }
 
 }  // namespace graphveil

@@ -36,6 +36,10 @@ std::string vformatted(std::string_view pattern, std::format_args arguments) {
   return std::vformat(pattern, arguments);
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char letter) { return letter < 128; });
+}
+
 std::string lower(std::string_view text) {
   std::string result(text);
   for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));

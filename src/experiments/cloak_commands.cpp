@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <map>
 
-#include "experiments/release.hpp"
+#include "experiments/cloak_steps.hpp"
 #include "graphveil/core/error.hpp"
+#include "graphveil/defence/defence.hpp"
 #include "graphveil/experiments/cloak.hpp"
 #include "graphveil/gnn/victim.hpp"
 #include "graphveil/graph/features.hpp"
 #include "graphveil/graph/tu.hpp"
+#include "graphveil/io/molecules.hpp"
 #include "graphveil/sweep/job.hpp"
 
 namespace graphveil::experiments {
@@ -45,7 +47,9 @@ const sweep::Cell& select_cloak(const sweep::Manifest& manifest, const std::stri
 
 }  // namespace
 
-Parameters training_parameters() { return gnn::victim_parameters() + Parameters{features_parameter()}; }
+Parameters training_parameters() {
+  return defence::parameters() + Parameters{features_parameter()} + io::molecule_parameters();
+}
 
 Record train(GraphSet graphs, std::optional<GraphSet> test, const Record& settings) {
   choose_features(graphs, settings.text("features"));
@@ -56,12 +60,9 @@ Record train(GraphSet graphs, std::optional<GraphSet> test, const Record& settin
     unify_classes(graphs, *test);
   }
   const Split split = stratified_split(graphs, settings.integer("seed"), !test);
-  GraphViews tested = graphs.views(split.test);
-  if (test) {
-    for (const Graph& graph : test->graphs) tested.push_back(&graph);
-  }
-  return gnn::train_victim({graphs.views(split.train), graphs.views(split.validation), tested, graphs.classes()},
-                           settings);
+  return defence::train_victim({graphs.views(split.train), graphs.views(split.validation),
+                                test ? test->views() : graphs.views(split.test), graphs.classes()},
+                               settings);
 }
 
 void write_split(const GraphSet& set, int64_t seed, const fs::path& folder) {
@@ -78,12 +79,11 @@ std::string export_cloak(const sweep::Folder& sweep, const std::string& selectio
   const std::optional<std::string> cloak = ledger.artefact(*crafted);
   if (!cloak) refuse("the stored cloak is damaged; `sweep --redo {}` crafts it again", selection);
 
-  const Record settings = manifest.settings_of(cell);
-  const std::string& name = settings.text("dataset");
-  GraphSet set = load_graphs(name, data_folder);
-  require(hash_of(set) == manifest.data[cell.data].hash, "the data set {} has changed since the cloak was crafted",
-          name);
-  choose_features(set, settings.text("features"));
+  Record settings = settings_for(io::molecule_parameters());
+  settings.set_all(manifest.settings_of(cell));
+  const auto [set, hash, others, names] = load_study(settings, data_folder, false);
+  require(hash == manifest.data[cell.data].hash, "the data set {} has changed since the cloak was crafted",
+          settings.text("dataset"));
   write_release(set, Release(set, settings.integer("seed"), *cloak, settings.real("poison_rate")), folder);
   return manifest.describe(cell);
 }

@@ -16,6 +16,9 @@ class Release {
   Release(const Release&) = delete;
   Release& operator=(const Release&) = delete;
 
+  /// Of `original` or `released`.
+  [[nodiscard]] GraphViews poisoned_of(const GraphViews& graphs) const;
+
   Split split;
   GraphViews original, released;  ///< Training graphs first.
   std::vector<int> poisoned;      ///< Places in those two.

@@ -3,9 +3,13 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/arange.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/leaky_relu.h>
 #include <ATen/ops/one_hot.h>
+#include <ATen/ops/ones_like.h>
+#include <ATen/ops/searchsorted.h>
 #include <ATen/ops/zeros.h>
+#include <ATen/ops/zeros_like.h>
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/version.h>
 
@@ -62,6 +66,39 @@ Tensor attend(const Input& input, const Tensor& rows, const Tensor& vectors) {
          (self + sum_at_targets(input, shares)).unsqueeze(1);
 }
 
+Tensor soft_median(const Input& input, const Tensor& rows) {
+  const Tensor nodes = at::arange(rows.size(0), at::kLong);
+  const Tensor scale = (sum_at_targets(input, input.links) + 1).rsqrt();
+  const Tensor targets = at::cat({input.targets, nodes});
+  const Tensor sources = at::cat({input.sources, nodes});
+  const Tensor weights =
+      at::cat({input.links, at::ones_like(scale)}) * scale.index_select(0, targets) * scale.index_select(0, sources);
+  const Tensor totals = at::zeros_like(scale).index_add(0, targets, weights);
+  const Tensor heard = rows.index_select(0, sources);
+
+  // Each column is sorted by target and then by value. In units of a target's total, the running weight then passes
+  // target + median_share at that target's median.
+  Tensor order = heard.argsort(int64_t{0});
+  order = order.gather(0, targets.take(order).argsort(true, 0));
+  const Tensor exact = weights.to(at::kDouble);
+  const Tensor running =
+      (exact / at::zeros({rows.size(0)}, at::kDouble).index_add(0, targets, exact).take(targets)).take(order).cumsum(0);
+  const Tensor halves = (nodes.to(at::kDouble) + median_share).expand({rows.size(1), -1}).contiguous();
+  const Tensor values = heard.gather(0, order.gather(0, at::searchsorted(running.t().contiguous(), halves).t()));
+  // Of the nodes that tie for a median, the first gets its gradient.
+  const Tensor holders = sources.unsqueeze(1).where(heard == values.index_select(0, targets), rows.size(0));
+  const Tensor medians =
+      rows.gather(0, at::zeros(rows.sizes(), at::kLong)
+                         .scatter_reduce(0, targets.unsqueeze(1).expand_as(heard), holders, "amin", false));
+
+  const Tensor logits = -(heard - medians.index_select(0, targets)).norm(2, 1) / std::sqrt(rows.size(1));
+  const Tensor top =
+      at::zeros_like(scale).scatter_reduce(0, targets, logits.where(weights > 0, -1e30), "amax", false).detach();
+  const Tensor shares = weights * (logits - top.take(targets)).exp();
+  return at::zeros_like(rows).index_add(0, targets, heard * shares.unsqueeze(1)) *
+         (totals / at::zeros_like(scale).index_add(0, targets, shares)).unsqueeze(1);
+}
+
 Tensor pool(const Input& input, const Tensor& rows, bool mean) {
   const Tensor sums = rows.new_zeros({input.labels.size(0), rows.size(1)}).index_add(0, input.graph_of_node, rows);
   return mean ? sums / input.graph_of_node.bincount().unsqueeze(1) : sums;
@@ -80,6 +117,9 @@ Tensor forward(const Program& program, const Tensor& weights, const Input& input
         break;
       case Kind::attend:
         rows = attend(input, rows, view(weights, operation.weight));
+        break;
+      case Kind::soft_median:
+        rows = soft_median(input, rows);
         break;
       case Kind::pool:
         rows = pool(input, rows, program.mean_readout);

@@ -88,13 +88,4 @@ double Learner::loss(const std::vector<Sample>& samples) {
   return total / static_cast<double>(samples.size());
 }
 
-std::vector<int> Learner::predict(const std::vector<Sample>& samples) {
-  const std::vector<float> all = logits(samples);
-  std::vector<int> labels;
-  for (auto row = all.begin(); row != all.end(); row += program_.classes()) {
-    labels.push_back(static_cast<int>(std::max_element(row, row + program_.classes()) - row));
-  }
-  return labels;
-}
-
 }  // namespace graphveil::gnn

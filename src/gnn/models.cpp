@@ -20,7 +20,11 @@ int sage(Builder& net, int input) {
   return net.aggregate(net.linear(input, Start::fan_in), Rule::mean, {.bias = true, .addend = root, .relu = true});
 }
 
-const bool registered = Models::add("gcn", {gcn}) && Models::add("gat", {gat}) && Models::add("gin", {gin, 0.5F}) &&
+/// GCNConv with the Soft Median for its weighted sum.
+int soft_median(Builder& net, int input) { return net.soft_median(net.linear(input, Start::glorot), activated); }
+
+const bool registered = Models::add("soft-median", {.layer = soft_median, .has_pair_gradients = false}) &&
+                        Models::add("gcn", {gcn}) && Models::add("gat", {gat}) && Models::add("gin", {gin, 0.5F}) &&
                         Models::add("sage", {sage});
 
 }  // namespace

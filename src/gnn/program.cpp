@@ -67,6 +67,10 @@ int Builder::attend(int input, Finish finish) {
   return append({.kind = Kind::attend, .input = input, .weight = vectors}, finish);
 }
 
+int Builder::soft_median(int input, Finish finish) {
+  return append({.kind = Kind::soft_median, .input = input, .rule = Rule::symmetric}, finish);
+}
+
 Program Builder::finish(int input, int classes, bool mean_readout, float dropout) && {
   int slot = linear(append({.kind = Kind::pool, .input = input}, {}), Start::fan_in, {.bias = true, .relu = true});
   if (dropout > 0) slot = append({.kind = Kind::dropout, .input = slot}, {});
@@ -87,6 +91,11 @@ Parameters Architecture::parameters() {
 
 Architecture Architecture::from(const Record& settings) {
   return {settings.text("model"), settings.count("width"), settings.count("depth"), settings.text("readout") == "mean"};
+}
+
+void require_pair_gradients(const std::string& model, std::string_view user) {
+  require(Models::get(model).has_pair_gradients, "{} needs gradients for node pairs, which the model {} does not have",
+          user, model);
 }
 
 Program build_program(const Architecture& architecture, int features, int classes) {

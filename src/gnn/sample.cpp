@@ -104,12 +104,18 @@ void weigh(Rule rule, const std::vector<float>& counts, Sample& sample) {
 
 }  // namespace
 
+BatchSize size_of(Batch batch) {
+  BatchSize size;
+  for (const Sample* sample : batch) size = {size.rows + sample->rows(), size.entries + sample->columns.size()};
+  return size;
+}
+
 Sample make_sample(const Graph& graph, const Encoding& encoding, const Program& program, bool merge) {
   Sample sample;
   sample.nodes = graph.nodes();
   sample.label = graph.label;
-  const std::vector<int> tokens = encoding.vocabulary.empty() ? std::vector<int>() : encoding.tokens(graph);
-  if (tokens.empty()) sample.features = graph.attributes;
+  const std::vector<int> tokens = encoding.columns() == 1 ? encoding.tokens(graph) : std::vector<int>();
+  if (tokens.empty()) sample.features = encoding.dense(graph);
   const Partition partition = merge && !tokens.empty() ? refine(graph, tokens) : one_row_each(graph.nodes());
 
   sample.members.resize(partition.node_of_row.size());
@@ -120,7 +126,7 @@ Sample make_sample(const Graph& graph, const Encoding& encoding, const Program& 
   }
   const std::vector<float> counts = link_rows(graph, partition, sample);
   for (const Operation& operation : program.operations) {
-    if (operation.kind == Kind::aggregate) weigh(operation.rule, counts, sample);
+    if (operation.kind == Kind::aggregate || operation.kind == Kind::soft_median) weigh(operation.rule, counts, sample);
     if (operation.kind == Kind::attend) weigh(Rule::sum, counts, sample);
   }
   return sample;

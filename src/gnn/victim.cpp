@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
+#include <set>
 
+#include "graphveil/core/linear.hpp"
 #include "graphveil/core/metrics.hpp"
 #include "graphveil/core/stop.hpp"
 #include "graphveil/gnn/learner.hpp"
@@ -15,10 +18,12 @@ constexpr int flat_epochs_before_cut = 20;
 constexpr int flat_epochs_before_stop = 50;
 constexpr double rate_after_cut = 0.25;
 
+constexpr std::array curve_names = {"train_curve", "validation_curve", "test_curve"};
+
 /// The best weights so far, and the work spent, over all learning rates.
 struct Search {
   double loss = std::numeric_limits<double>::infinity();
-  std::vector<float> weights;
+  std::vector<float> weights = {};
   double rate = 0;
   int64_t epochs = 0, steps = 0;
   double seconds = 0;
@@ -30,88 +35,142 @@ std::vector<double> rates_to_try(const Record& settings) {
   return {0.01, 0.005, 0.001};
 }
 
-void train_at(double first_rate, const Design& design, const std::vector<Sample>& train,
-              const std::vector<Sample>& validation, const Record& settings, Search& search) {
-  Learner learner(design);
-  Random random(design.seed, "batches");
-  std::vector<const Sample*> order = addresses(train);
-  const size_t batch = settings.count("batch");
-  const int fixed_epochs = settings.count("epochs");
-  double rate = first_rate;
-  double lowest = std::numeric_limits<double>::infinity();
-  int flat = 0;
-  for (int epoch = 0; fixed_epochs > 0 ? epoch < fixed_epochs : epoch < most_epochs && flat < flat_epochs_before_stop;
-       ++epoch) {
-    const Stopwatch watch;
-    random.shuffle(order);
-    for (size_t first = 0; first < order.size(); first += batch, ++search.steps) {
-      learner.step(Batch(order).subspan(first, std::min(batch, order.size() - first)), rate);
-    }
-    search.seconds += watch.seconds();
-    ++search.epochs;
+class Training {
+ public:
+  Training(const VictimData& data, const Record& settings)
+      : data_(data),
+        settings_(settings),
+        design_{Architecture::from(settings), Encoding::fit(data.seen()), data.classes, settings.text("backend"),
+                settings.integer("seed")},
+        victim_(design_),
+        train_(victim_.prepare(data.train)),
+        search_{.seconds = preparation_.seconds()},
+        validation_(victim_.prepare(data.validation)),
+        test_(victim_.prepare(data.test)) {}
 
-    const double loss = learner.loss(validation);
-    flat = loss < lowest ? 0 : flat + 1;
-    lowest = std::min(lowest, loss);
-    if (flat > 0 && flat % flat_epochs_before_cut == 0) rate *= rate_after_cut;
-    if (loss < search.loss) {
-      search.loss = loss;
-      search.weights = learner.backend().weights();
-      search.rate = first_rate;
+  Record run() {
+    const std::vector<double> rates = rates_to_try(settings_);
+    size_t diverged = 0;
+    for (const double rate : rates) {
+      try {
+        train_at(rate);
+      } catch (const Diverged&) {
+        if (++diverged == rates.size()) throw;
+      }
+    }
+    victim_.backend().set_weights(search_.weights);
+    Record measured = test_scores(data_, victim_.logits(test_));
+    measured.set_all({{"validation_loss", search_.loss},
+                      {"chosen_rate", search_.rate},
+                      {"epochs_run", search_.epochs},
+                      {"steps", search_.steps},
+                      {"train_seconds", search_.seconds}});
+    for (size_t i = 0; i < curve_names.size(); ++i)
+      measured.set(curve_names[i], std::string(trim(curves_[search_.rate][i])));
+    return measured;
+  }
+
+ private:
+  void train_at(double first_rate) {
+    Learner learner(design_);
+    Random random(design_.seed, "batches");
+    std::vector<const Sample*> order = addresses(train_);
+    const int fixed_epochs = settings_.count("epochs");
+    double rate = first_rate;
+    double lowest = std::numeric_limits<double>::infinity();
+    int flat = 0;
+    for (int epoch = 0; fixed_epochs > 0 ? epoch < fixed_epochs : epoch < most_epochs && flat < flat_epochs_before_stop;
+         ++epoch) {
+      const Stopwatch watch;
+      random.shuffle(order);
+      run_epoch(learner, order, rate);
+      search_.seconds += watch.seconds();
+      ++search_.epochs;
+
+      const double loss = learner.loss(validation_);
+      if (settings_.text("curves") == "on") {
+        const std::array losses = {learner.loss(train_), loss, learner.loss(test_)};
+        for (size_t i = 0; i < losses.size(); ++i) curves_[first_rate][i] += formatted(" {:.4g}", losses[i]);
+      }
+      flat = loss < lowest ? 0 : flat + 1;
+      lowest = std::min(lowest, loss);
+      if (flat > 0 && flat % flat_epochs_before_cut == 0) rate *= rate_after_cut;
+      if (loss < search_.loss) {
+        search_.loss = loss;
+        search_.weights = learner.backend().weights();
+        search_.rate = first_rate;
+      }
     }
   }
-}
+
+  void run_epoch(Learner& learner, Batch order, double rate) {
+    const size_t size = settings_.count("batch");
+    for (size_t first = 0; first < order.size(); first += size) {
+      const Batch batch = order.subspan(first, std::min(size, order.size() - first));
+      if (!data_.perturb || !data_.perturbed_only) {
+        learner.step(batch, rate);
+        ++search_.steps;
+      }
+      if (!data_.perturb) continue;
+      std::vector<Sample> perturbed;
+      for (const Sample* sample : batch)
+        perturbed.push_back(data_.perturb(learner, *data_.train[sample - train_.data()]));
+      learner.step(addresses(perturbed), rate);
+      ++search_.steps;
+    }
+  }
+
+  Stopwatch preparation_;
+  const VictimData& data_;
+  const Record& settings_;
+  Design design_;
+  Learner victim_;
+  std::vector<Sample> train_;
+  Search search_;
+  std::vector<Sample> validation_, test_;
+  std::map<double, std::array<std::string, 3>> curves_;  ///< By first rate.
+};
 
 }  // namespace
 
 Parameters victim_parameters() {
   return Architecture::parameters() +
-         Parameters{{"batch", 32, "graphs in a training step", 1, 1e6},
-                    {"epochs", 0, "train for exactly this many epochs; 0 stops when validation loss is flat", 0, 1e8},
-                    {"learning_rate", 0.0, "0 tries 0.01, 0.005 and 0.001, or with fixed epochs takes 0.005", 0, 1e30},
-                    backend_parameter(),
-                    seed_parameter()};
+         Parameters{
+             {"batch", 32, "graphs in a training step", 1, 1e6},
+             {"epochs", 0, "train for exactly this many epochs; 0 stops when validation loss is flat", 0, 1e8},
+             {"learning_rate", 0.0, "0 tries 0.01, 0.005 and 0.001, or with fixed epochs takes 0.005", 0, 1e30},
+             choice("curves", "off", {"off", "on"}, "records the loss on each part of the split after each epoch"),
+             backend_parameter(),
+             seed_parameter()};
 }
 
 Record victim_metrics() {
-  return {{"accuracy", 0.0},    {"balanced_accuracy", 0.0}, {"majority_rate", 0.0}, {"validation_loss", 0.0},
-          {"chosen_rate", 0.0}, {"epochs_run", 0},          {"steps", 0},           {"train_seconds", 0.0}};
+  Record metrics = {{"accuracy", 0.0}, {"balanced_accuracy", 0.0}, {"refitted_accuracy", 0.0}, {"majority_rate", 0.0},
+                    {"classes", 0},    {"validation_loss", 0.0},   {"chosen_rate", 0.0},       {"epochs_run", 0},
+                    {"steps", 0},      {"train_seconds", 0.0}};
+  for (const char* name : curve_names) metrics.set(name, "");
+  return metrics;
 }
 
-Record train_victim(const VictimData& data, const Record& settings) {
-  const Stopwatch preparation;
-  GraphViews seen = data.train;
-  seen.insert(seen.end(), data.validation.begin(), data.validation.end());
-  const Design design{Architecture::from(settings), Encoding::fit(seen), data.classes, settings.text("backend"),
-                      settings.integer("seed")};
-  Learner victim(design);
-  const std::vector<Sample> train = victim.prepare(data.train);
-  Search search;
-  search.seconds = preparation.seconds();
-  const std::vector<Sample> validation = victim.prepare(data.validation);
-
-  const std::vector<double> rates = rates_to_try(settings);
-  size_t diverged = 0;
-  for (const double rate : rates) {
-    try {
-      train_at(rate, design, train, validation, settings, search);
-    } catch (const Diverged&) {
-      if (++diverged == rates.size()) throw;
-    }
-  }
-
-  victim.backend().set_weights(search.weights);
-  const std::vector<int> guess = victim.predict(victim.prepare(data.test));
-  std::vector<int> truth;
-  for (const Graph* graph : data.test) truth.push_back(graph->label);
-  return {{"accuracy", accuracy(truth, guess)},
-          {"balanced_accuracy", balanced_accuracy(truth, guess)},
-          {"majority_rate", majority_rate(truth)},
-          {"validation_loss", search.loss},
-          {"chosen_rate", search.rate},
-          {"epochs_run", search.epochs},
-          {"steps", search.steps},
-          {"train_seconds", search.seconds}};
+GraphViews VictimData::seen() const {
+  GraphViews both = train;
+  both.insert(both.end(), validation.begin(), validation.end());
+  return both;
 }
+
+Record test_scores(const VictimData& data, std::span<const float> logits) {
+  const std::vector<int> truth = labels_of(data.test);
+  const std::vector<int> guess = likeliest(logits, data.classes);
+  const std::vector<int> refitted = cross_validated(standardised(logits, data.classes), truth, data.classes, 1e-3);
+  Record measured = victim_metrics();
+  measured.set_all({{"accuracy", accuracy(truth, guess)},
+                    {"balanced_accuracy", balanced_accuracy(truth, guess)},
+                    {"refitted_accuracy", balanced_accuracy(truth, refitted)},
+                    {"majority_rate", majority_rate(truth)},
+                    {"classes", std::ssize(std::set(truth.begin(), truth.end()))}});
+  return measured;
+}
+
+Record train_victim(const VictimData& data, const Record& settings) { return Training(data, settings).run(); }
 
 }  // namespace graphveil::gnn

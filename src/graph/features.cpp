@@ -1,6 +1,7 @@
 #include "graphveil/graph/features.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "graphveil/core/error.hpp"
@@ -8,7 +9,12 @@
 namespace graphveil {
 namespace {
 
-int token_value(const Graph& graph, int node) { return graph.tags.empty() ? graph.degree(node) : graph.tags[node]; }
+std::vector<int> token_values(const Graph& graph) {
+  if (!graph.tags.empty()) return graph.tags;
+  std::vector<int> degrees(graph.nodes());
+  for (int node = 0; node < graph.nodes(); ++node) degrees[node] = graph.degree(node);
+  return degrees;
+}
 
 }  // namespace
 
@@ -26,8 +32,6 @@ void choose_features(GraphSet& set, std::string_view choice) {
           "features = attributes, but the graphs have no node attributes");
   if (choice == "attributes" || choice == "degree") set.tag_columns = 0;
   if (set.tag_columns > 0 || choice == "degree") set.attribute_columns = 0;
-  require(set.tag_columns <= 1, "node labels in {} columns cannot be features; choose attributes or degree",
-          set.tag_columns);
   const bool freeze = choice == "frozen-degree" && set.tag_columns + set.attribute_columns == 0;
   for (Graph& graph : set.graphs) {
     if (set.tag_columns == 0) graph.tags.clear();
@@ -38,34 +42,63 @@ void choose_features(GraphSet& set, std::string_view choice) {
 }
 
 Encoding Encoding::fit(const GraphViews& graphs) {
-  if (const Graph& first = *graphs.at(0); !first.attributes.empty()) {
-    return {{}, static_cast<int>(first.attributes.size()) / first.nodes()};
-  }
-  std::set<int> values;
+  const Graph& first = *graphs.at(0);
+  if (!first.attributes.empty()) return {{}, {}, static_cast<int>(first.attributes.size()) / first.nodes()};
+  std::vector<std::set<int>> columns(token_values(first).size() / first.nodes());
   for (const Graph* graph : graphs) {
-    for (int node = 0; node < graph->nodes(); ++node) values.insert(token_value(*graph, node));
+    for (size_t i = 0; const int value : token_values(*graph)) columns[i++ % columns.size()].insert(value);
   }
-  return {{values.begin(), values.end()}, static_cast<int>(values.size())};
+  Encoding encoding{{}, {0}};
+  for (const std::set<int>& values : columns) {
+    encoding.vocabulary.insert(encoding.vocabulary.end(), values.begin(), values.end());
+    encoding.starts.push_back(encoding.width += static_cast<int>(values.size()));
+  }
+  return encoding;
 }
 
 std::vector<int> Encoding::tokens(const Graph& graph) const {
-  std::vector<int> result(graph.nodes());
-  for (int node = 0; node < graph.nodes(); ++node) {
-    const int value = token_value(graph, node);
-    const auto place = std::ranges::lower_bound(vocabulary, value);
-    result[node] = place != vocabulary.end() && *place == value ? static_cast<int>(place - vocabulary.begin()) : -1;
+  std::vector<int> result = token_values(graph);
+  for (size_t column = 0; column < columns(); ++column) {
+    const auto values = values_of(column);
+    for (size_t i = column; i < result.size(); i += columns()) {
+      const auto place = std::ranges::lower_bound(values, result[i]);
+      result[i] =
+          place != values.end() && *place == result[i] ? starts[column] + static_cast<int>(place - values.begin()) : -1;
+    }
   }
   return result;
 }
 
 std::vector<float> Encoding::dense(const Graph& graph) const {
-  if (vocabulary.empty()) return graph.attributes;
+  if (columns() == 0) return graph.attributes;
   const std::vector<int> hot = tokens(graph);
-  std::vector<float> result(hot.size() * width);
-  for (size_t node = 0; node < hot.size(); ++node) {
-    if (hot[node] >= 0) result[node * width + hot[node]] = 1;
+  std::vector<float> result(static_cast<size_t>(graph.nodes()) * width);
+  for (size_t i = 0; i < hot.size(); ++i) {
+    if (hot[i] >= 0) result[i / columns() * width + hot[i]] = 1;
   }
   return result;
+}
+
+std::vector<AttributeRange> attribute_ranges(const GraphViews& graphs) {
+  const size_t columns = graphs.empty() ? 0 : graphs[0]->attributes.size() / graphs[0]->nodes();
+  std::vector<AttributeRange> ranges;
+  for (size_t column = 0; column < columns; ++column) {
+    const float origin = graphs[0]->attributes[column];  // so that a constant has a deviation of exactly 0
+    AttributeRange range{origin, origin, 0, 0};
+    double count = 0, sum = 0, squares = 0;
+    for (const Graph* graph : graphs) {
+      for (size_t i = column; i < graph->attributes.size(); i += columns, ++count) {
+        const double value = graph->attributes[i];
+        range = {std::min(range.least, graph->attributes[i]), std::max(range.most, graph->attributes[i]), 0, 0};
+        sum += value - origin;
+        squares += std::pow(value - origin, 2);
+      }
+    }
+    range.deviation = static_cast<float>(std::sqrt(std::max(squares / count - std::pow(sum / count, 2), 0.0)));
+    range.mean = origin + sum / count;
+    ranges.push_back(range);
+  }
+  return ranges;
 }
 
 }  // namespace graphveil

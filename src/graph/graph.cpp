@@ -61,6 +61,18 @@ int64_t GraphSet::edges() const {
                                [](const Graph& graph) { return int64_t{graph.edges()}; });
 }
 
+std::vector<int> labels_of(const GraphViews& graphs) {
+  std::vector<int> labels(graphs.size());
+  std::ranges::transform(graphs, labels.begin(), &Graph::label);
+  return labels;
+}
+
+GraphViews GraphSet::views() const {
+  GraphViews result;
+  for (const Graph& graph : graphs) result.push_back(&graph);
+  return result;
+}
+
 GraphViews GraphSet::views(std::span<const int> indices) const {
   GraphViews result;
   for (const int index : indices) result.push_back(&graphs[index]);

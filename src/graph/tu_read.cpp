@@ -82,15 +82,22 @@ int for_each_row(const BlockFile& file, size_t columns, const auto& use) {
 
 class TuParser {
  public:
-  TuParser(std::span<const BlockFile> files, std::string_view origin) : files_(files), origin_(origin) {}
+  TuParser(std::span<const BlockFile> files, std::string_view origin, TuDetails* details)
+      : files_(files), origin_(origin), details_(details) {}
 
   GraphSet parse() && {
     const BlockFile& edges = needed("A");
+    require(find("graph_labels") != nullptr || find("graph_attributes") == nullptr,
+            "{} has regression targets but no NAME_graph_labels.txt; graphveil works on classes only", origin_);
     read_labels(needed("graph_labels"));
     read_indicator(needed("graph_indicator"));
-    set_.tag_columns = read_node_values(find("node_labels"), &Graph::tags);
-    set_.attribute_columns = read_node_values(find("node_attributes"), &Graph::attributes);
-    read_edges(edges);
+    set_.tag_columns =
+        read_node_values<int>("node_labels", [&](int graph) -> auto& { return set_.graphs[graph].tags; });
+    set_.attribute_columns =
+        read_node_values<float>("node_attributes", [&](int graph) -> auto& { return set_.graphs[graph].attributes; });
+    if (details_ != nullptr) details_->arcs.resize(sizes_.size());
+    const int lines = read_edges(edges);
+    if (details_ != nullptr) read_details(lines);
     return std::move(set_);
   }
 
@@ -119,7 +126,11 @@ class TuParser {
 
   void read_labels(const BlockFile& file) {
     std::vector<int> values;
-    for_each_row<int>(file, 1, [&](auto row) { values.push_back(row[0]); });
+    for_each_row<double>(file, 1, [&](auto row) {
+      require(row[0] == std::floor(row[0]) && std::abs(row[0]) <= std::numeric_limits<int>::max(),
+              "{} is not a whole number that names a class; graphveil does not work on regression targets", row[0]);
+      values.push_back(static_cast<int>(row[0]));
+    });
     require(!values.empty(), "{}: the file is empty", file.name);
     const std::set<int> distinct(values.begin(), values.end());
     set_.class_values.assign(distinct.begin(), distinct.end());
@@ -142,12 +153,13 @@ class TuParser {
   }
 
   template <class Number>
-  int read_node_values(const BlockFile* file, std::vector<Number> Graph::* values) {
+  int read_node_values(std::string_view part, const auto& values_of) {
+    const BlockFile* file = find(part);
     if (file == nullptr) return 0;
     size_t node = 0;
     const int columns = for_each_row<Number>(*file, 0, [&](auto row) {
       require(node < places_.size(), "more lines than the {} nodes of the graph indicator", places_.size());
-      std::vector<Number>& target = set_.graphs[places_[node++].graph].*values;
+      std::vector<Number>& target = values_of(places_[node++].graph);
       target.insert(target.end(), row.begin(), row.end());
     });
     require(node == places_.size(), "{}: {} lines, but the graph indicator has {} nodes", file->name, node,
@@ -155,7 +167,29 @@ class TuParser {
     return columns;
   }
 
-  void read_edges(const BlockFile& file) {
+  [[nodiscard]] Rows read_rows(std::string_view part, size_t lines, std::string_view things) const {
+    Rows rows;
+    const BlockFile* file = find(part);
+    if (file == nullptr) return rows;
+    rows.columns = for_each_row<double>(
+        *file, 0, [&](auto row) { rows.values.insert(rows.values.end(), row.begin(), row.end()); });
+    require(rows.size() == lines, "{}: {} lines, but there are {} {}", file->name, rows.size(), lines, things);
+    return rows;
+  }
+
+  void read_details(int edge_lines) {
+    details_->edge_labels = read_rows("edge_labels", edge_lines, "edge lines");
+    details_->edge_attributes = read_rows("edge_attributes", edge_lines, "edge lines");
+    details_->graph_attributes = read_rows("graph_attributes", sizes_.size(), "graphs");
+    details_->node_attributes.assign(sizes_.size(), {static_cast<size_t>(set_.attribute_columns), {}});
+    read_node_values<double>("node_attributes",
+                             [&](int graph) -> auto& { return details_->node_attributes[graph].values; });
+    details_->tidy();
+  }
+
+  /// Returns the number of lines.
+  int read_edges(const BlockFile& file) {
+    int lines = 0;
     std::vector<std::vector<Pair>> edges(sizes_.size());
     const auto place_of = [&](int node) {
       if (node < 1 || node > std::ssize(places_))
@@ -169,14 +203,18 @@ class TuParser {
         refuse("the edge from node {} to node {} joins graphs {} and {}", row[0], row[1], from.graph + 1, to.graph + 1);
       }
       edges[from.graph].push_back(Pair::of(from.node, to.node));
+      if (details_ != nullptr) details_->arcs[from.graph].push_back({from.node, to.node, lines});
+      ++lines;
     });
     require(!std::ranges::all_of(edges, [](const auto& own) { return own.empty(); }), "{}: the file is empty",
             file.name);
     for (size_t i = 0; i < edges.size(); ++i) set_.graphs[i].connect(sizes_[i], std::move(edges[i]));
+    return lines;
   }
 
   std::span<const BlockFile> files_;
   std::string_view origin_;
+  TuDetails* details_;
   GraphSet set_;
   std::vector<int> sizes_;
   std::vector<Place> places_;
@@ -184,6 +222,8 @@ class TuParser {
 
 }  // namespace
 
-GraphSet parse_tu(std::span<const BlockFile> files, std::string_view origin) { return TuParser(files, origin).parse(); }
+GraphSet parse_tu(std::span<const BlockFile> files, std::string_view origin, TuDetails* details) {
+  return TuParser(files, origin, details).parse();
+}
 
 }  // namespace graphveil

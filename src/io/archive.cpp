@@ -16,8 +16,10 @@ namespace fs = std::filesystem;
 
 class Archive {
  public:
-  Archive(const fs::path& path, bool zip) : handle_(archive_read_new(), archive_read_free) {
-    if (zip) {
+  Archive(const fs::path& path, bool packed) : handle_(archive_read_new(), archive_read_free) {
+    if (packed) {
+      archive_read_support_filter_gzip(handle_.get());
+      archive_read_support_format_tar(handle_.get());
       archive_read_support_format_zip_seekable(handle_.get());
     } else {
       archive_read_support_filter_gzip(handle_.get());
@@ -57,9 +59,9 @@ class Archive {
   std::unique_ptr<archive, int (*)(archive*)> handle_;
 };
 
-BlockFile entry_of(const fs::path& path, bool zip, int index, std::string name) {
+BlockFile entry_of(const fs::path& path, bool packed, int index, std::string name) {
   return {std::move(name), [=](const auto& use) {
-            Archive archive(path, zip);
+            Archive archive(path, packed);
             for (int skipped = 0; skipped < index; ++skipped) archive.next();
             if (archive.next()) archive.read(use);
           }};
@@ -93,9 +95,9 @@ bool holds_edge_file(const fs::path& folder) {
                              [](const BlockFile& file) { return lower(file.name).ends_with("_a.txt"); });
 }
 
-GraphSet read_graphs(const fs::path& path) {
+GraphSet read_graphs(const fs::path& path, TuDetails* details) {
   require(holds_graphs(path), "{} is not a graph data set: expected a TU folder or a .zip file", path.string());
-  return parse_tu(located(path.string(), [&] { return files_in(path); }), path.string());
+  return parse_tu(located(path.string(), [&] { return files_in(path); }), path.string(), details);
 }
 
 }  // namespace graphveil::io

@@ -17,14 +17,6 @@ fs::path from_environment(const char* variable, const fs::path& below = {}) {
   return value == nullptr || *value == '\0' ? fs::path() : fs::path(value) / below;
 }
 
-fs::path cache_folder() {
-  for (const fs::path& folder :
-       {from_environment("GRAPHVEIL_HOME", "data"), from_environment("XDG_CACHE_HOME", "graphveil/data")}) {
-    if (!folder.empty()) return folder;
-  }
-  return from_environment("HOME", ".cache/graphveil/data");
-}
-
 /// Empty for a file that is no data set.
 std::string data_set_name(const fs::path& path) {
   std::string file = path.filename().string();
@@ -40,18 +32,29 @@ bool is_data(const fs::path& path) { return fs::is_directory(path) ? holds_edge_
 
 }  // namespace
 
+fs::path cache_folder() {
+  for (const fs::path& folder :
+       {from_environment("GRAPHVEIL_HOME", "data"), from_environment("XDG_CACHE_HOME", "graphveil/data")}) {
+    if (!folder.empty()) return folder;
+  }
+  return from_environment("HOME", ".cache/graphveil/data");
+}
+
 fs::path locate(const std::string& name, const fs::path& data_folder, std::span<const std::string> other_names) {
   require(!name.empty(), "no data set is named");
   require(data_folder.empty() || fs::is_directory(data_folder), "the data folder {} does not exist",
           data_folder.string());
   if (is_data(name)) return name;
+  // The folder that `cloak` writes for a table.
+  const fs::path named = fs::weakly_canonical(fs::absolute(name) / "x").parent_path();
+  if (const fs::path table = name / named.filename() += ".csv"; fs::is_regular_file(table)) return table;
 
   std::vector<std::string> known(other_names.begin(), other_names.end());
   std::vector<std::string> searched;
   for (const fs::path& root : {data_folder, from_environment("GRAPHVEIL_DATA"), cache_folder()}) {
     if (root.empty()) continue;
     searched.push_back(root.string());
-    for (const fs::path& folder : {root / "tu", root / "tables", root}) {
+    for (const fs::path& folder : {root / "tu", root / "tables", root / "molecules", root}) {
       if (is_data(folder / name)) return folder / name;
       std::error_code missing;
       std::vector<fs::path> entries(fs::directory_iterator(folder, missing), fs::directory_iterator{});
@@ -59,7 +62,9 @@ fs::path locate(const std::string& name, const fs::path& data_folder, std::span<
       for (const fs::path& entry : entries) {
         const std::string candidate = data_set_name(entry);
         if (lower(candidate) == lower(name) && is_data(entry)) return entry;
-        if (!candidate.empty() && candidate != "tu" && candidate != "tables") known.push_back(candidate);
+        if (!candidate.empty() && candidate != "tu" && candidate != "tables" && candidate != "molecules" &&
+            candidate != "downloads")
+          known.push_back(candidate);
       }
     }
   }

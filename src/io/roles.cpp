@@ -38,13 +38,8 @@ bool left_out(const Sheet& sheet, size_t column, const Content& content, std::ve
 }
 
 void flag(const Sheet& sheet, size_t column, const Content& content, std::vector<std::string>& remarks) {
-  if (content.kind == Content::text || content.description.empty()) return;
+  if (content.description.empty()) return;
   remarks.push_back(formatted("{} is a feature, but holds {}", sheet.describe(column), content.description));
-}
-
-bool is_missing(const Cell& cell) {
-  constexpr std::array words = {"", "na", "n/a", "#n/a", "nan", "null", "?"};
-  return !cell.number && std::ranges::count(words, lower(cell.text)) > 0;
 }
 
 }  // namespace graphveil::io

@@ -16,7 +16,4 @@ bool left_out(const Sheet& sheet, size_t column, const Content& content, std::ve
 /// For a feature: remarks on it if it may be none.
 void flag(const Sheet& sheet, size_t column, const Content& content, std::vector<std::string>& remarks);
 
-/// Whether a schema takes the cell for a blank: it is empty, or says NA or the like.
-bool is_missing(const Cell& cell);
-
 }  // namespace graphveil::io

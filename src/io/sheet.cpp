@@ -55,7 +55,10 @@ std::string Cell::value() const {
 Sheet::Sheet(const std::filesystem::path& path, const std::string& part, const std::vector<std::string>& known_names)
     : records_(read_records(path, part)), names_(records_->names) {
   require(records_->width <= most_columns, "{} columns are beyond the limit of {}", records_->width, most_columns);
-  if (names_.empty()) find_header(known_names);
+  if (names_.empty()) {
+    find_header(known_names);
+    find_footers();
+  }
   names_.resize(records_->width);
   for (size_t column = 0; column < names_.size(); ++column) by_name_.emplace_back(lower(names_[column]), column);
   std::ranges::sort(by_name_);
@@ -97,6 +100,24 @@ void Sheet::find_header(const std::vector<std::string>& known_names) {
   require(++first_ < records_->size(), "the table has a header but no rows");
 }
 
+/// Last rows that begin with a word such as Total, which begins none of the first.
+void Sheet::find_footers() {
+  constexpr std::array words = {"total", "totals", "grand total", "sum", "mean", "average", "median", "sd"};
+  const auto first_word = [&](size_t index) {
+    const auto cells = row(index);
+    const auto cell = std::ranges::find_if_not(cells, &Cell::blank);
+    return cell == cells.end() ? "" : lower(cell->text.substr(0, cell->text.find(':')));
+  };
+  for (; rows() > 1 && std::ranges::count(words, first_word(rows() - 1)) > 0; ++footers_) {
+    const std::string word = first_word(rows() - 1);
+    for (size_t index = 0; index < std::min<size_t>(rows() - 1, 1000); ++index) {
+      if (first_word(index) == word) return;
+    }
+    remarks_.push_back(
+        formatted("{} begins with {}, and is taken for a summary and not a row", place(rows() - 1), excerpt(word)));
+  }
+}
+
 /// Separators at the end of a record do not count.
 std::span<const Cell> Sheet::record(size_t index) {
   const auto cells = records_->cells(index);
@@ -104,7 +125,7 @@ std::span<const Cell> Sheet::record(size_t index) {
   return cells.size() > width && std::ranges::all_of(cells.subspan(width), &Cell::blank) ? cells.first(width) : cells;
 }
 
-size_t Sheet::rows() const { return records_->size() - first_; }
+size_t Sheet::rows() const { return records_->size() - first_ - footers_; }
 bool Sheet::is_aside(size_t column) const { return column + records_->aside >= columns(); }
 std::span<const Cell> Sheet::row(size_t index) { return record(first_ + index); }
 std::string_view Sheet::blank_complaint() const { return records_->blank_complaint; }
@@ -159,7 +180,8 @@ void Pass::watch_marks(const Cell& cell) {
   if (mark == cell.text.end()) return;
   const double size = std::abs(cell.number.value_or(0));
   const bool could_be_thousands = cell.text.end() - mark == 4 && size >= 1 && size < 1000;
-  (*mark == '.' ? point_seen_ : could_be_thousands ? comma_seen_ : decimal_comma_seen_) = true;
+  Marks& marks = *mark == '.' ? points_ : commas_;
+  (could_be_thousands ? marks.doubtful : marks.decimal) = true;
 }
 
 void Pass::fault(size_t column, std::string_view what) {
@@ -177,10 +199,12 @@ void Pass::finish() {
     fault(formatted("and {} more {}", unlisted_[column],
                     column < sheet_.columns() ? "in " + sheet_.describe(column) : "ragged rows"));
   }
-  if (comma_seen_ && (point_seen_ || !decimal_comma_seen_)) {
+  if ((commas_.doubtful && (points_.doubtful || points_.decimal || !commas_.decimal)) ||
+      (points_.doubtful && commas_.decimal)) {
     fault(
-        "numbers such as 1,234 may have a decimal comma or a thousands separator; save them without the latter, or "
-        "with decimal points");
+        formatted("numbers such as 1{}234 may have a decimal mark or a thousands separator; save them without the "
+                  "latter, and with decimal points",
+                  commas_.doubtful && !commas_.decimal ? ',' : '.'));
   }
   require(faults_.empty(), "{}", join(faults_, "\n  "));
 }

@@ -60,8 +60,10 @@ class TableReader {
     for (const Schema::Column& rule : schema.columns) {
       const std::optional<size_t> column = find(rule.name);
       if (!column || roles_[*column] != Role::open) {
-        pass_.fault(formatted("the schema's column {} is {}", excerpt(rule.name),
-                              column ? "the label, ignored, or another of its columns too" : "not in the table"));
+        pass_.fault(
+            formatted("the schema's column {} is {}{}", excerpt(rule.name),
+                      column ? "the label, ignored, or another of its columns too" : "not in the table",
+                      is_ascii(rule.name) ? "" : " (accented letters have to be in UTF-8, and in the same case)"));
         continue;
       }
       roles_[*column] = Role::feature;
@@ -84,12 +86,14 @@ class TableReader {
       sources_.emplace_back(column);
       return Role::feature;
     }
-    pass_.fault(formatted(
-        "{}: {} holds {}, not numbers; make it the label (--label {}){} or leave it out (--ignore {})", sheet_.place(0),
-        sheet_.describe(column),
-        content.kind == Content::nothing ? "nothing"
-                                         : formatted("{} such as {}", content.description, excerpt(content.example)),
-        column + 1, content.kind == Content::text ? ", list its categories in a schema" : "", column + 1));
+    pass_.fault(
+        formatted("{}: {} holds {}, not numbers; make it the label (--label {}){} or leave it out (--ignore {})",
+                  sheet_.place(0), sheet_.describe(column),
+                  content.kind == Content::nothing
+                      ? "nothing"
+                      : formatted("{} such as {}", content.kind == Content::text ? "text" : content.description,
+                                  excerpt(content.example)),
+                  column + 1, content.kind == Content::text ? ", list its categories in a schema" : "", column + 1));
     return Role::ignored;
   }
 

@@ -37,6 +37,27 @@ Vector explained_by_copy(const Matrix& truth, const Matrix& copy) {
   return explained;
 }
 
+bool is_binary(const Vector& column) {
+  const double low = column.minCoeff();
+  const double high = column.maxCoeff();
+  return low < high && (column.array() == low || column.array() == high).all();
+}
+
+/// Kurtosis is skewness^2 + 1 for two values, and more for any other shape: by 0.8 for a uniform one, and 2 for a
+/// normal.
+bool looks_binary(const Vector& scores) {
+  const Eigen::ArrayXd standard = scores.array() * (std::sqrt(scores.size()) / scores.norm());
+  return standard.square().square().mean() - std::pow(standard.cube().mean(), 2) - 1 < 0.7;
+}
+
+/// Along the principal axes, longest first, and without those that are only rounding.
+Matrix principal_scores(const Matrix& seen) {
+  const Matrix points = centred(seen);
+  const auto [values, axes] = symmetric_spectrum(points.transpose() * points);
+  const Index rank = (values.array() > 1e-15 * values.maxCoeff()).count();
+  return points * axes.rightCols(rank).rowwise().reverse().eval();
+}
+
 const Recovery& better(const Recovery& first, const Recovery& second) {
   return first.share >= second.share ? first : second;
 }
@@ -57,7 +78,7 @@ std::optional<Rounding> recover_by_rounding(const Matrix& rows, const Matrix& co
     const auto column = truth.col(j).array();
     const double low = column.minCoeff();
     const double high = column.maxCoeff();
-    if (low == high || (column != low && column != high).any()) continue;
+    if (!is_binary(truth.col(j))) continue;
     any = true;
     const auto wrong = ((copy.col(j).array() - copy.col(j).mean() > (low + high) / 2) != (column == high)).eval();
     right = right && !wrong;
@@ -75,18 +96,30 @@ Recovery recover_by_axes(const Matrix& rows, const Matrix& seen) {
   std::iota(by_variance.begin(), by_variance.end(), 0);
   std::ranges::stable_sort(by_variance, std::greater(), [&](Index column) { return norms(column); });
 
-  const Matrix points = centred(seen);
-  const Matrix scores = points * symmetric_spectrum(points.transpose() * points).vectors.rowwise().reverse().eval();
+  const Matrix scores = principal_scores(seen);
   Vector explained = Vector::Zero(truth.cols());
-  for (Index axis = 0; axis < std::min(scores.cols(), truth.cols()); ++axis) {
-    const Index column = by_variance[axis];
-    const double length = scores.col(axis).norm();
-    if (length == 0) break;
+  const auto take_for = [&](Index axis, Index column) {
     // A guess of norm s along a unit vector u explains 2 s |u . x| - s^2 of a column x.
+    const double length = scores.col(axis).norm();
     const double along = std::abs(scores.col(axis).dot(truth.col(column))) / length;
-    explained(column) = std::max({0.0, length * (2 * along - length), norms(column) * (2 * along - norms(column))});
+    explained(column) =
+        std::max({explained(column), length * (2 * along - length), norms(column) * (2 * along - norms(column))});
+  };
+  std::vector<Index> binary = by_variance;
+  std::erase_if(binary, [&](Index column) { return !is_binary(truth.col(column)); });
+  for (Index axis = 0; axis < std::min(scores.cols(), truth.cols()); ++axis) {
+    take_for(axis, by_variance[axis]);
+    if (!looks_binary(scores.col(axis))) continue;
+    for (const Index column : binary) take_for(axis, column);
   }
   return recovery_of(explained, norms.cwiseAbs2());
+}
+
+Recovery recover_by_nearest_axis(const Matrix& rows, const Matrix& seen) {
+  const Matrix truth = deviations(rows);
+  const Matrix scores = principal_scores(seen).colwise().normalized();
+  if (scores.cols() == 0) return recovery_of(Vector::Zero(truth.cols()), column_squares(truth));
+  return recovery_of((truth.transpose() * scores).cwiseAbs2().rowwise().maxCoeff(), column_squares(truth));
 }
 
 Recovery recover_from_rows(const Matrix& rows, const Matrix& seen, Index known, int64_t seed) {

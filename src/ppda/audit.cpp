@@ -53,6 +53,9 @@ Audit audit(const Sight& sight, bool own_distances, int64_t seed) {
     }
   }
   result.findings.push_back({"principal_axes", "the server", by_axes(sight, own_distances, {-1, {}})});
+  result.findings.push_back({"nearest_axis", "a server that guesses what the axes mean",
+                             best_of(sight, own_distances, {-1, {}},
+                                     [&](const Matrix& seen) { return recover_by_nearest_axis(sight.rows, seen); })});
   const auto add_known = [&](const std::string& name, Index count) {
     result.findings.push_back({"known_rows_" + name,
                                formatted("a server that knows {} row(s)", std::min(count, sight.rows.rows() - 1)),

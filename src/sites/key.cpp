@@ -33,7 +33,11 @@ io::Schema read_schema(const fs::path& path) {
 }
 
 void write_key(const fs::path& path, Record settings, const io::Schema& schema) {
-  require(settings.count("anchors") != 1, "at least 2 anchors are due");
+  size_t features = 0;
+  for (const io::Schema::Column& column : schema.columns) features += column.features();
+  require(
+      settings.count("anchors") != 1 && (features == 0 || std::cmp_less_equal(settings.count("anchors"), features + 1)),
+      "the anchors have to number from 2 to one more than the features");
   if (settings.real("scale") == 0) {
     const double radius = std::max(schema.radius(), settings.real("clip_radius"));
     settings.set("scale", radius > 0 ? radius : usual_scale);

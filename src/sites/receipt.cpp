@@ -101,8 +101,7 @@ Receipt make_receipt(std::string share, io::Sheet& sheet, const io::ColumnChoice
     const bool other = std::ranges::binary_search(table.other_columns, column);
     (other ? receipt.others : receipt.features).push_back(hashes[column]);
     const std::string& name = sheet.name(column);
-    const bool plain = std::ranges::all_of(name, [](unsigned char letter) { return letter < 128; });
-    if (receipt.header_name.empty() && plain && !to_number(name)) receipt.header_name = name;
+    if (receipt.header_name.empty() && is_ascii(name) && !to_number(name)) receipt.header_name = name;
   }
   return receipt;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "graphveil/cluster/cluster.hpp"
 #include "graphveil/core/error.hpp"
@@ -22,7 +23,8 @@ struct Entry {
   fs::path path;
   Share share;
   int64_t first, rows, anchors, pairs;
-  uint64_t content = 0;  ///< A hash of its rows, in any order.
+  uint64_t sum = 0;              ///< Of its rows' hashes.
+  std::vector<uint64_t> hashes;  ///< Of its distinct rows, sorted.
 
   Entry(fs::path file, int64_t rows_before)
       : path(std::move(file)),
@@ -32,7 +34,10 @@ struct Entry {
         anchors(share.distances.cols()),
         pairs(std::ssize(share.own_distances)) {
     for (const auto row : share.distances.rowwise())
-      content += store::digest_of({reinterpret_cast<const char*>(row.data()), anchors * sizeof(double)}).low;
+      hashes.push_back(store::digest_of({reinterpret_cast<const char*>(row.data()), anchors * sizeof(double)}).low);
+    sum = std::reduce(hashes.begin(), hashes.end());
+    std::ranges::sort(hashes);
+    hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
     share.distances = {};
     share.own_distances = std::vector<double>();
   }
@@ -48,7 +53,14 @@ void check_together(const Entry& earlier, const Entry& later) {
           "{} were made from different columns; a schema in the key fixes them for all sites", both);
   require(first.scaling_tag == second.scaling_tag && earlier.anchors == later.anchors,
           "{} were made with different scaling or anchors: a site has edited its copy of the key", both);
-  require(earlier.content != later.content, "{} hold the same rows: one table was shared twice", both);
+  // Rows recur by chance only where they also recur within a site.
+  std::vector<uint64_t> common;
+  std::ranges::set_intersection(earlier.hashes, later.hashes, std::back_inserter(common));
+  const bool varied =
+      10 * std::ssize(earlier.hashes) > 9 * earlier.rows && 10 * std::ssize(later.hashes) > 9 * later.rows;
+  const int64_t fewer = std::min(earlier.rows, later.rows);
+  require(earlier.sum != later.sum && !(varied && fewer >= 10 && 2 * std::ssize(common) > fewer),
+          "{} have {} rows in common: one table was shared twice", both, common.size());
 }
 
 std::vector<Entry> survey(const std::vector<fs::path>& paths) {

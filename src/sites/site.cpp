@@ -128,7 +128,11 @@ class Sender {
 
   /// `error` is the rounding at the key's scale.
   [[nodiscard]] std::string remedy(double norm, double error = 0) const {
-    if (!key_.schema.columns.empty()) return "Check the table's units against the ranges of the key's schema";
+    if (!key_.schema.columns.empty()) {
+      return formatted(
+          "Check the table's units against the schema's ranges; a key with this schema needs a scale of about {:.2g}",
+          key_.schema.radius());
+    }
     const double scale = std::pow(10.0, std::ceil(std::log10(norm)));
     const std::string schema = "give it a schema with each column's range (see `graphveil ppda schema`)";
     if (error * scale / key_.settings.real("scale") > most_rounding / 2)
@@ -162,7 +166,7 @@ std::string columns_at_fault(const ppda::Sight& sight, const ppda::Recovery& exp
 void check_exposure(const ppda::Sight& sight, const ppda::Recovery& exposure, const FeatureTable& table, double most) {
   if (exposure.share <= most) return;
   require(exposure.features.sum() > 0,
-          "the table's rows are all equal, so their mean gives them away; --max-exposure 1 accepts that");
+          "the table has one row, or only equal ones, so its mean gives it away; --max-exposure 1 accepts that");
   refuse(
       "the server could reconstruct {:.1f}% of the features' variance, which is above --max-exposure {}. No share was "
       "written.\n  At fault: {}\n  Remedies: {}; leave those columns out; add noise with --epsilon; or accept it with "
@@ -171,6 +175,15 @@ void check_exposure(const ppda::Sight& sight, const ppda::Recovery& exposure, co
       table.radius > 0 ? "widen those columns' ranges in the key's schema"
                        : "scale the columns by a schema in the key (`graphveil ppda schema`)",
       std::ceil(100 * exposure.share) / 100);
+}
+
+void tell_exposed_features(const ppda::Recovery& exposure, const std::vector<std::string>& names) {
+  std::vector<std::string> exposed;
+  for (Index column = 0; column < exposure.features.size(); ++column) {
+    if (exposure.features(column) > 0.5)
+      exposed.push_back(formatted("{} ({:.0f}%)", excerpt(names[column]), 100 * exposure.features(column)));
+  }
+  if (!exposed.empty()) note("the server can reconstruct most of " + join(exposed, ", "));
 }
 
 }  // namespace
@@ -190,6 +203,8 @@ Record share(const Request& request, const Key& key, double most_exposure, const
     const ppda::Recovery exposure = ppda::exposure_of(sight, request.own_distances);
     check_exposure(sight, exposure, sender.table, most_exposure);
     const double with_rows = ppda::with_known_rows(sight, request.own_distances, exposure, known_rows, 0).share;
+
+    tell_exposed_features(exposure, sender.table.names);
 
     const std::string bytes = encode_share(sender.share_of(sent, request.own_distances));
     store::create_file(receipt, encode_receipt(sender.receipt), store::Readers::owner);

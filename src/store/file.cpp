@@ -104,6 +104,15 @@ void replace_file(const fs::path& path, std::string_view bytes) {
   File::open(fs::absolute(path).parent_path()).sync();
 }
 
+TemporaryFolder::TemporaryFolder(const fs::path& parent) : path(parent / (".graphveil-" + unique_name())) {
+  fs::create_directories(path);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
+
 void remove_leftovers(const fs::path& folder) {
   const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
   for (const fs::path& part : files_in(folder, ".part")) {

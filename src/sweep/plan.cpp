@@ -53,8 +53,9 @@ class Planner {
   Digest add_task(const Cell& cell, const Step& step) {
     const Digest input = step.input == no_input ? Digest{} : cell.parts.at(step.input).task;
     std::string settings = encode(step.settings);
-    const Digest id = store::digest_of(encode(plan_.manifest.schemas[cell.schema].experiment, step.stage, step.version,
-                                              settings, step.ranks, plan_.manifest.data[cell.data].hash, input));
+    const Digest id = store::digest_of(
+        encode(step.owner.empty() ? plan_.manifest.schemas[cell.schema].experiment : step.owner, step.stage,
+               step.version, settings, step.ranks, plan_.manifest.data[cell.data].hash, input));
     if (tasks_.try_emplace(id, plan_.tasks.size()).second) {
       plan_.tasks.push_back({id, cell.schema, cell.data, step.stage, std::move(settings), step.seconds,
                              step.input == no_input ? no_input : tasks_.at(input), step.ranks});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graphveil/cloak/source.hpp"
+#include "graphveil/graph/compare.hpp"
 #include "graphveil/graph/motifs.hpp"
 #include "support.hpp"
 
@@ -46,6 +47,46 @@ TEST(Cloaks, KeepWithinTheBudgetAndRepeatWithTheSeed) {
   }
 }
 
+TEST(Cloaks, NoneButSubinjPassesItsBudgetOnAnyKindOfNodeFeatures) {
+  for (int trial = 0; trial < 12; ++trial) {
+    Random random(trial, "test");
+    const int columns = trial % 3;
+    std::vector<Graph> graphs(12);
+    for (Graph& graph : graphs) {
+      graph = random_graph(random, 1 + random.below(25), random.uniform(), 0);
+      for (int cell = 0; cell < columns * graph.nodes(); ++cell)
+        graph.tags.push_back(10 * (cell % columns) + random.below(3));
+    }
+    const Budget budget{0.2 * random.uniform(), 0.5 * random.uniform(), trial % 2};
+    for (const std::string& method : Cloaks::names()) {
+      if (method == "subinj" || (columns == 0 && Cloaks::get(method).needs_node_features)) continue;
+      SCOPED_TRACE(formatted("{} {}", method, trial));
+      const auto result = cloaked(
+          method, graphs, {{"budget", budget.beta}, {"edge_share", budget.edge_share}, {"min_edits", budget.least}});
+      for (size_t i = 0; i < graphs.size(); ++i) {
+        ASSERT_EQ(result[i].tags.size(), graphs[i].tags.size());
+        EXPECT_LE(count_edits(graphs[i], result[i]), budget.of(graphs[i]));
+        for (int cell = 0; const int tag : result[i].tags) EXPECT_EQ(tag / 10, cell++ % columns);
+      }
+    }
+  }
+}
+
+TEST(Cloaks, EminfMovesAttributesWithinItsRadiusAndLowersTheLoss) {
+  Random random(0, "test");
+  std::vector<Graph> graphs(30);
+  for (Graph& graph : graphs) {
+    graph = random_graph(random, 4, 0.5, 0);
+    for (int i = 0; i < 8; ++i)
+      graph.attributes.push_back(static_cast<float>((i % 2 == 0 ? 1 : 0.01) * random.normal()));
+  }
+  const auto result = cloaked("eminf", graphs, {{"craft_steps", 0}, {"pgd_steps", 20}, {"attribute_radius", 0.2}});
+  EXPECT_NEAR(compare_graphs(views_of(graphs), views_of(result), {}).real("largest_shift"), 0.2, 1e-5);
+  gnn::Learner source(
+      {{}, Encoding::fit(views_of(graphs)), 2, "fused", static_cast<int64_t>(Random(0, "source").bits())});
+  EXPECT_LT(source.loss(source.prepare(views_of(result))), source.loss(source.prepare(views_of(graphs))));
+}
+
 TEST(Cloaks, RandomSpendsItAllAndEminfTouchesNoEdge) {
   const std::vector<Graph> graphs = mixed_graphs();
   const std::vector<Graph> flipped = cloaked("random", graphs);
@@ -58,7 +99,7 @@ TEST(Cloaks, RandomSpendsItAllAndEminfTouchesNoEdge) {
 
 TEST(Cloaks, MoveTheSourceModelsLossTheWayTheirNamesSay) {
   const std::vector<Graph> graphs = motif_graphs(40).graphs;
-  for (const std::string& model : gnn::Models::names()) {
+  for (const char* model : {"gcn", "gat", "gin", "sage"}) {
     // Without training steps, the source model is the one that its seed starts.
     const auto seed = static_cast<int64_t>(Random(0, "source").bits());
     gnn::Learner source({{model}, Encoding::fit(views_of(graphs)), 2, "fused", seed});

@@ -65,6 +65,24 @@ TEST(Network, GivesPyTorchGeometricsOutputs) {
   EXPECT_EQ(cases, 8);
 }
 
+// In a triangle all weights are 1/3. Of 1, 2 and 10 the median is 2, and the distances from it are 1, 0 and 8.
+TEST(Network, TheSoftMedianHasItsWorkedValue) {
+  Graph graph = graph_of(3, {{0, 1}, {0, 2}, {1, 2}});
+  graph.attributes = {1, 2, 10};
+  const Program program = build_program({"soft-median", 1, 1}, 1, 1);
+  std::vector<float> weights(program.weight_count);
+  for (const Operation& operation : program.operations) {
+    if (operation.kind == Kind::linear) weights[operation.weight.offset] = 1;
+  }
+  const Sample sample = make_sample(graph, Encoding::fit({&graph}), program, false);
+  for (const char* name : {"fused", "aten"}) {
+    const auto backend = Backends::get(name).make(program);
+    backend->set_weights(weights);
+    EXPECT_NEAR(backend->logits(std::array{&sample})[0],
+                (std::exp(-1) + 2 + 10 * std::exp(-8)) / (std::exp(-1) + 1 + std::exp(-8)), 1e-5);
+  }
+}
+
 class EachModel : public testing::TestWithParam<std::string> {
  protected:
   void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
@@ -97,15 +115,18 @@ class EachModel : public testing::TestWithParam<std::string> {
     fused.backend().set_weights(plain.backend().weights());
     expect_close(fused.backend().logits(addresses(fused_samples)), plain.backend().logits(addresses(plain_samples)));
     const Sample sample = plain.prepare_by_node(graphs[0]);
-    const Sensitivity found = fused.backend().sensitivity(sample, {true, true});
-    const Sensitivity expected = plain.backend().sensitivity(sample, {true, true});
-    expect_close(without_diagonal(found.pairs, sample.nodes), without_diagonal(expected.pairs, sample.nodes));
-    expect_close(found.features, expected.features);
+    const Wanted wanted{Models::get(GetParam()).has_pair_gradients, true};
+    const Sensitivity found = fused.backend().sensitivity(sample, wanted);
+    const Sensitivity expected = plain.backend().sensitivity(sample, wanted);
+    if (wanted.pairs)
+      expect_close(without_diagonal(found.pairs, sample.nodes), without_diagonal(expected.pairs, sample.nodes));
+    // Nodes of equal labels tie for a median, where the loss has no derivative in their features.
+    if (wanted.pairs || attributes) expect_close(found.features, expected.features);
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Network, EachModel, testing::Values("gcn", "gat", "gin", "sage"),
-                         [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Network, EachModel, testing::Values("gcn", "gat", "gin", "sage", "soft-median"),
+                         [](const auto& test) { return test.param.substr(0, test.param.find('-')); });
 
 TEST_P(EachModel, FusedMatchesAtenOnEveryInstructionSet) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
@@ -172,6 +193,7 @@ TEST_P(EachModel, GradientsMatchFiniteDifferences) {
     backend->set_weights(start);
     backend->backward(std::array{&sample}, {});
     expect_close(backend->gradient(), by_weight);
+    if (!Models::get(GetParam()).has_pair_gradients) continue;  // and equal labels tie for a median, which is a kink
     const Sensitivity found = backend->sensitivity(sample, {true, true});
     expect_close(without_diagonal(found.pairs, 6), by_pair);
     expect_close(found.features, by_feature);

@@ -30,6 +30,7 @@ TEST(Table, IsReadHoweverItWasSaved) {
            "Results,,\na,b,label\n1.5,2,x\n-3,40.25,y\n5,6,x\n",
            "\"a\",\"b\",\"label\"\n\"1.5\", 2 ,\"x, \"\"one\"\"\"\n-3,4.025e1,\"y\nz\"\n+5,6,\"x, \"\"one\"\"\"\n",
            "name,a,b,label\nann,1.5,2,1\nbo,-3,40.25,2\ncy,5,6,1.0\n",
+           ",a,b,label\n7,1.5,2,x\n0,-3,40.25,y\n7,5,6,x\nTotal,3.5,48.25,\n",
            "a,b,label,\n1.5,2,x,\n-3,40.25,y,\n5,6,x,\n",
            "a\tb\tlabel\n1.5\t\t2\tx\n-3\t40.25\ty\n5\t6\tx\n",
            "a,b,label\n1.5,2,5\" x\n-3,40.25,y\n5,6,5\" x\n",
@@ -58,6 +59,8 @@ TEST(Table, IdsNeverBecomeFeaturesSilently) {
   EXPECT_THAT(with_column("case no", [](int row) { return formatted("x{}", row); }), MatchesRegex("1: .*names.*"));
   EXPECT_THAT(with_column("b", [](int row) { return 500000 + row * 77 % 1000; }), MatchesRegex("2: .*may be ids"));
   EXPECT_THAT(with_column("b", [](int row) { return 20240101 + row % 28; }), MatchesRegex("2: .*may be dates"));
+  EXPECT_THAT(with_column("PatientName", [](int row) { return row % 2 == 0 ? "Ann" : "Bo"; }),
+              MatchesRegex("1: .*names.*"));
   EXPECT_EQ(with_column("lipid", [](int row) { return row * 100 % 251; }), "2: ");
 }
 
@@ -104,6 +107,7 @@ TEST(Table, FaultsAreNamedByFileLineAndCause) {
   EXPECT_THAT(refused("a,b\n1,\"2\n3,4\n"), HasSubstr("line 2: a quotation mark is never closed"));
   EXPECT_THAT(refused("a,b,c\n1,x,2\n,y,NaN\n1,z\n5,x,6\n"),
               MatchesRegex(".*column 2 .*'x'.*line 3: column 1.*line 3: column 3.*line 4: expected 3.*"));
+  EXPECT_THAT(refused("a;b\n1.234;2,5\n3;4\n"), HasSubstr("thousands separator"));
   EXPECT_THAT(refused("a,b\n"), HasSubstr("no rows"));
   EXPECT_THAT(refused(""), HasSubstr("empty"));
 }

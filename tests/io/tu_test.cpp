@@ -1,5 +1,6 @@
 #include <map>
 
+#include "graphveil/graph/edits.hpp"
 #include "graphveil/io/archive.hpp"
 #include "support.hpp"
 
@@ -33,6 +34,19 @@ TEST(Tu, OtherSpellingsGiveTheSameGraphs) {
   EXPECT_EQ(read_with({{"graph_labels", "1\r-1\r"}}), read_with({}));
 }
 
+TEST(Tu, RepeatedLinesChangeNeitherDegreesNorBudget) {
+  std::string lines;
+  for (int copy = 0; copy < 10; ++copy) lines += "1, 2\n2, 1\n2, 3\n3, 2\n1, 3\n3, 1\n4, 5\n5, 4\n";
+  const GraphSet set = read_with({{"A", lines}});
+  EXPECT_EQ(set, read_with({}));
+  EXPECT_EQ(set.graphs[0].degree(0), 2);
+  EXPECT_EQ((Budget{1, 1}.of(set.graphs[0])), 3);
+}
+
+TEST(Tu, ALastGraphMayHaveNoEdges) {
+  EXPECT_EQ(read_with({{"A", "1, 2\n"}}).graphs.back(), graph_of(3, {}, {9, 9, 7}, 0));
+}
+
 TEST(Tu, FaultsAreNamedByFileLineAndCause) {
   const auto refused = [](const char* part, const char* text) {
     return refusal([&] { return read_with({{part, text}}); });
@@ -48,17 +62,25 @@ TEST(Tu, FaultsAreNamedByFileLineAndCause) {
 }
 
 TEST(Tu, WhatIsWrittenReadsBack) {
-  Random random(0, "test");
-  GraphSet set{.graphs = {}, .class_values = {-3, 4}, .tag_columns = 1, .attribute_columns = 2};
-  for (int i = 0; i < 20; ++i) {
-    Graph& graph = set.graphs.emplace_back(random_graph(random, 1 + i, 0.3, 4));
-    for (int value = 0; value < 2 * graph.nodes(); ++value)
-      graph.attributes.push_back(static_cast<float>(random.normal()));
+  for (int trial = 0; trial < 24; ++trial) {
+    Random random(trial, "test");
+    GraphSet set{.graphs = {}, .class_values = {-3, 4}, .tag_columns = trial % 3, .attribute_columns = trial % 4};
+    for (int i = 0; i < 10; ++i) {
+      Graph& graph =
+          set.graphs.emplace_back(random_graph(random, i == 0 ? 5 : 1 + random.below(12), i == 0 ? 1 : 0.3, 0));
+      graph.label = i % 2;
+      for (int cell = 0; cell < set.tag_columns * graph.nodes(); ++cell) graph.tags.push_back(random.below(9) - 4);
+      for (int cell = 0; cell < set.attribute_columns * graph.nodes(); ++cell)
+        graph.attributes.push_back(static_cast<float>(std::pow(10, 8 * random.normal()) * random.normal()));
+    }
+    const Scratch scratch;
+    write_tu(set, scratch.path / "copy");
+    TuDetails details;
+    EXPECT_EQ(io::read_graphs(scratch.path / "copy", &details), set);
+    write_tu(set, scratch.path / "again", TuLayout::raw, &details);
+    EXPECT_EQ(io::read_graphs(scratch.path / "again"), set);
+    EXPECT_THAT(refusal([&] { write_tu(set, scratch.path / "copy"); }), HasSubstr("exists"));
   }
-  const Scratch scratch;
-  write_tu(set, scratch.path / "copy");
-  EXPECT_EQ(io::read_graphs(scratch.path / "copy"), set);
-  EXPECT_THAT(refusal([&] { write_tu(set, scratch.path / "copy"); }), HasSubstr("exists"));
 }
 
 }  // namespace

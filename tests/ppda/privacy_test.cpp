@@ -91,6 +91,16 @@ TEST(Audit, ADominantFeatureIsTheFirstAxis) {
   EXPECT_LT(found.exposure.features.sum(), 2);
 }
 
+TEST(Audit, ABinaryFeatureShowsAsAnAxisWithTwoValues) {
+  Random random(0, "test");
+  Matrix rows = 0.05 * gaussian(300, 13, random);
+  rows.colwise() += Vector(0.2 * gaussian(300, 1, random));  // which makes the first axis
+  rows.col(0) = (gaussian(300, 1, random).array() > 0).cast<double>();
+  const Audit found = audited(rows, {});
+  EXPECT_GT(found.exposure.features(0), 0.9);
+  EXPECT_GT(share_of(found, "nearest_axis"), 0.9);
+}
+
 TEST(Audit, RoundingRecoversBinaryRowsFromTooFewPublicAnchors) {
   Random random(0, "test");
   const Matrix rows = (gaussian(200, 100, random).array() > 0).cast<double>();

@@ -162,9 +162,11 @@ def test_shares_that_do_not_go_together_are_named(study):
     for name in ["other", "scaled", "fewer"]:
         ppda(study, f"share south.csv --key {name}.key -o {name}.h5")
     ppda(study, "share north.csv --key study.key -o again.h5")
+    write(study / "most.csv", patients("north")[3:])
+    ppda(study, "share most.csv --key study.key -o most.h5")
     shutil.copy(study / "north.h5", study / "copy.h5")
     causes = {"other": "different keys", "scaled": "different scaling", "fewer": "different columns"}
-    for name, cause in (causes | {"again": "shared twice", "copy": "given twice"}).items():
+    for name, cause in (causes | {"again": "shared twice", "most": "shared twice", "copy": "given twice"}).items():
         message = refusal(study, f"cluster north.h5 {name}.h5 --clusters 3 -o r.csv")
         assert re.search(rf"north.h5 and {name}.h5 .*{cause}", message)
     whole = (study / "south.h5").read_bytes()

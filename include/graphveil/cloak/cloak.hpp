@@ -10,11 +10,15 @@
 
 namespace graphveil::cloak {
 
+/// Whether a graph may get these edits, as a molecule may only if it stays one.
+using Constraint = std::function<bool(size_t graph, const Edits&)>;
+
 /// What a cloak gets to see: the graphs that the owner releases, and never a test graph.
 struct Request {
   GraphViews graphs;
   int classes = 2;
-  Record settings;  ///< The cloak's own parameters and `seed`.
+  Record settings;              ///< The cloak's own parameters and `seed`.
+  Constraint allows = nullptr;  ///< A cloak need not look at it: `craft` drops the edits that break it.
 
   [[nodiscard]] int64_t seed() const { return settings.integer("seed"); }
   /// Only for a cloak whose parameters include `budget_parameters`.
@@ -29,10 +33,15 @@ struct Cloak {
   std::function<Parameters()> parameters;
   /// Edits for each graph.
   std::function<std::vector<Edits>(const Request&)> craft;
-  bool needs_node_labels = false;
+  bool needs_node_features = false;
+  bool needs_pair_gradients = false;  ///< Of its `source`.
 };
 using Cloaks = Registry<Cloak>;
 
+std::vector<Edits> craft(const std::string& method, const Request& request);
+
+/// Of every cloak.
+Parameters all_parameters();
 Parameters budget_parameters();
 Budget budget_from(const Record& settings);
 

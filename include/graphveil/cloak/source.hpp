@@ -18,7 +18,7 @@ using Editor = std::function<Edits(gnn::Learner& source, const Graph& graph, int
 
 /// In turn, edits a batch and trains the source model on the result; then edits every graph under the final model.
 /// Each visit starts from the original graph, so no number of steps can pass the budget.
-std::vector<Edits> craft_with_source(const Request& request, const Encoding& encoding, const Editor& edit);
+std::vector<Edits> craft_with_source(const Request& request, const Editor& edit);
 
 /// Keeps the `limit` items with the highest gain, of those whose gain is positive, in O(limit) memory.
 template <class Item>

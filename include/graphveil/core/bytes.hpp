@@ -59,6 +59,7 @@ class Decoder {
  public:
   explicit Decoder(std::string_view bytes) : rest_(bytes) {}
   void operator()(auto&... items) { (get(items), ...); }
+  [[nodiscard]] bool done() const { return rest_.empty(); }
 
  private:
   static void expect(bool sound) {

@@ -18,4 +18,7 @@ double normalised_mutual_information(std::span<const int> truth, std::span<const
 
 double adjusted_rand_index(std::span<const int> truth, std::span<const int> guess);
 
+/// The chance that an item of class 1 outscores one of class 0; a tie counts half. NaN if a class has no item.
+double auroc(std::span<const int> truth, std::span<const double> scores);
+
 }  // namespace graphveil

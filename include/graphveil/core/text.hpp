@@ -17,6 +17,7 @@ std::string formatted(std::format_string<const Arguments&...> pattern, const Arg
   return vformatted(pattern.get(), std::make_format_args(arguments...));
 }
 
+bool is_ascii(std::string_view text);
 std::string lower(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -21,9 +21,19 @@ constexpr std::string_view motifs_name = "motifs";
 
 Parameter dataset_parameter(std::string help);
 
-bool names_graphs(const std::string& name, const fs::path& data_folder);
+/// Of a name that is no generator's.
+fs::path locate_data(const std::string& name, const fs::path& data_folder);
 
-GraphSet load_graphs(const std::string& name, const fs::path& data_folder);
+/// A TU set, or `motifs`.
+bool names_tu_graphs(const std::string& name, const fs::path& data_folder);
+/// Those, or a table of SMILES.
+bool names_graphs(const std::string& name, const fs::path& data_folder, const Record& settings);
+
+enum class Classes : uint8_t { required, optional };
+
+/// A table of SMILES is read by the `settings` of `io::molecule_parameters`. Prints the reader's remarks, if `tell`.
+GraphSet load_graphs(const std::string& name, const fs::path& data_folder, const Record& settings, bool tell,
+                     Classes classes = Classes::required);
 
 fs::path locate_table(const std::string& name, const fs::path& data_folder);
 /// Of a table in a file, by the `settings` of `rows_parameters`. Prints the reader's remarks, if `tell`.

@@ -41,13 +41,14 @@ class Learner {
 
   /// Without dropout.
   double loss(const std::vector<Sample>& samples);
-  std::vector<int> predict(const std::vector<Sample>& samples);
+  /// Samples x classes.
+  std::vector<float> logits(const std::vector<Sample>& samples);
+
+  [[nodiscard]] const Encoding& encoding() const { return encoding_; }
 
   Backend& backend() { return *backend_; }
 
  private:
-  std::vector<float> logits(const std::vector<Sample>& samples);
-
   Encoding encoding_;
   Program program_;
   std::unique_ptr<Backend> backend_;

@@ -20,7 +20,11 @@ constexpr float attention_slope = 0.2F;
 /// A pair that is no edge can outscore every edge. Its gradient grows as exp(lead), so the lead is capped.
 constexpr float most_attention_lead = 30;
 
-enum class Kind : uint8_t { linear, aggregate, attend, pool, dropout };
+/// A weighted median is the lowest value that has this share of the weight at or below it. Just under a half, so that
+/// rounding does not decide between two equal halves.
+constexpr float median_share = 0.49999F;
+
+enum class Kind : uint8_t { linear, aggregate, attend, soft_median, pool, dropout };
 
 enum class Rule : uint8_t {
   symmetric,  ///< Neighbours and self, each pair weighted by 1 / sqrt((1 + degree) (1 + degree')).
@@ -84,6 +88,8 @@ class Builder {
   int aggregate(int input, Rule rule, Finish finish = {});
   /// GAT's attention, with one head, over neighbours and self.
   int attend(int input, Finish finish = {});
+  /// Rule::symmetric, with less weight for a neighbour the further it is from their median (Geisler et al. 2021).
+  int soft_median(int input, Finish finish = {});
 
   /// Adds the readout and a two-layer head.
   Program finish(int input, int classes, bool mean_readout, float dropout) &&;
@@ -101,6 +107,7 @@ struct Model {
   static constexpr const char* kind = "model";
   std::function<int(Builder&, int input)> layer;
   float dropout = 0;  ///< In the head.
+  bool has_pair_gradients = true;
 };
 using Models = Registry<Model>;
 
@@ -113,6 +120,9 @@ struct Architecture {
   static Parameters parameters();
   static Architecture from(const Record& settings);
 };
+
+/// Refuses a model whose loss is not differentiated for node pairs. `user` is what needs that.
+void require_pair_gradients(const std::string& model, std::string_view user);
 
 Program build_program(const Architecture& architecture, int features, int classes);
 

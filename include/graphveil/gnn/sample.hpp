@@ -34,6 +34,11 @@ struct Sample {
 
 using Batch = std::span<const Sample* const>;
 
+struct BatchSize {
+  size_t rows = 0, entries = 0;
+};
+BatchSize size_of(Batch batch);
+
 /// Without `merge`, rows are the graph's nodes in their order.
 Sample make_sample(const Graph& graph, const Encoding& encoding, const Program& program, bool merge);
 

@@ -46,6 +46,8 @@ struct Graph {
 /// Graphs that are owned elsewhere.
 using GraphViews = std::vector<const Graph*>;
 
+std::vector<int> labels_of(const GraphViews& graphs);
+
 struct GraphSet {
   std::vector<Graph> graphs;
   std::vector<int> class_values;  ///< The distinct graph labels of the file, sorted.
@@ -55,6 +57,7 @@ struct GraphSet {
   [[nodiscard]] int classes() const { return static_cast<int>(class_values.size()); }
   [[nodiscard]] int64_t nodes() const;
   [[nodiscard]] int64_t edges() const;
+  [[nodiscard]] GraphViews views() const;
   [[nodiscard]] GraphViews views(std::span<const int> indices) const;
   /// A set with these classes and columns, and copies of `members`.
   [[nodiscard]] GraphSet with(const GraphViews& members) const;

@@ -62,10 +62,11 @@ class Sheet {
 
  private:
   void find_header(const std::vector<std::string>& known_names);
+  void find_footers();
   std::span<const Cell> record(size_t index);
 
   std::unique_ptr<Records> records_;
-  size_t first_ = 0;
+  size_t first_ = 0, footers_ = 0;
   std::vector<std::string> names_, remarks_;
   std::vector<std::pair<std::string, size_t>> by_name_;
 };
@@ -87,13 +88,17 @@ class Pass {
   void finish();
 
  private:
+  struct Marks {
+    bool decimal = false, doubtful = false;
+  };
+
   void watch_marks(const Cell& cell);
 
   Sheet& sheet_;
   size_t row_ = 0;
   std::vector<std::string> faults_;
   std::vector<size_t> unlisted_;  ///< For each column, and then for ragged rows.
-  bool comma_seen_ = false, decimal_comma_seen_ = false, point_seen_ = false;
+  Marks commas_, points_;
 };
 
 }  // namespace graphveil::io

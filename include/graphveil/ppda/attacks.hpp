@@ -28,8 +28,12 @@ struct Rounding {
 std::optional<Rounding> recover_by_rounding(const numeric::Matrix& rows, const numeric::Matrix& copy);
 
 /// From the rows in an unknown frame. It takes the k-th principal axis for the column with the k-th largest variance,
-/// with the best sign, and scaled to that variance where that is better.
+/// with the best sign, and scaled to that variance where that is better. An axis that has about two values is also
+/// tried for each binary column.
 Recovery recover_by_axes(const numeric::Matrix& rows, const numeric::Matrix& seen);
+
+/// As that, for a server that guesses right which axis each column follows most closely.
+Recovery recover_by_nearest_axis(const numeric::Matrix& rows, const numeric::Matrix& seen);
 
 /// From the rows in an unknown frame, of which `known` are known, by ridge regression on those. It is scored on the
 /// other rows, of which there is at least one, and is the mean of a few random choices.

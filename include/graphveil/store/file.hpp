@@ -53,6 +53,16 @@ void create_file(const fs::path& path, std::string_view bytes, Readers readers =
 /// After a crash or a full disk, `path` holds all of its old bytes or all of the new.
 void replace_file(const fs::path& path, std::string_view bytes);
 
+/// A hidden new folder in `parent`, which goes with the object.
+struct TemporaryFolder {
+  explicit TemporaryFolder(const fs::path& parent);
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  fs::path path;
+};
+
 /// Removes what killed calls of `replace_file` left in a folder, once it is too old to be a living call's.
 void remove_leftovers(const fs::path& folder);
 

@@ -36,6 +36,7 @@ struct Step {
   double seconds = 0;    ///< A rough estimate on one core, for the order of work and for `--dry-run`.
   int input = no_input;  ///< An earlier step of the cell, whose artefact this one reads.
   int ranks = 1;
+  std::string owner = {};  ///< Another experiment that has this very stage, and so shares the task.
 };
 
 struct Recipe {

@@ -14,12 +14,7 @@ float leaky(float value) { return std::max(value, attention_slope * value); }
 
 void Attention::forward(const kernels::Output& output, Batch chunk, const float* rows, const float* transposed,
                         int width) {
-  size_t row_count = 0;
-  size_t entry_count = 0;
-  for (const Sample* sample : chunk) {
-    row_count += sample->rows();
-    entry_count += sample->columns.size();
-  }
+  const auto [row_count, entry_count] = size_of(chunk);
   const size_t step = padded(width);
   float* scores = scores_.fit(row_count * score_step);
   float* shares = shares_.fit(entry_count);
@@ -58,8 +53,7 @@ void Attention::forward(const kernels::Output& output, Batch chunk, const float*
 void Attention::backward(const kernels::Output& output, float* vector_gradient, Batch chunk, const float* gradient,
                          const float* rows, const float* vectors, int width) {
   const size_t step = padded(width);
-  size_t row_count = 0;
-  for (const Sample* sample : chunk) row_count += sample->rows();
+  const size_t row_count = size_of(chunk).rows;
   std::fill_n(score_gradients_.fit(2 * row_count), 2 * row_count, 0.0F);
 
   size_t first = 0;

@@ -32,7 +32,8 @@ Engine::Engine(Program program, const float* weights)
       values_(program_.slots.size()),
       gradients_(program_.slots.size()),
       transposed_(program_.operations.size()),
-      attention_(program_.operations.size()) {}
+      attention_(program_.operations.size()),
+      medians_(program_.operations.size()) {}
 
 void Engine::load(Batch& rest) {
   if (std::exchange(stale_, false)) {
@@ -113,6 +114,9 @@ void Engine::forward(const float* keep) {
         break;
       case Kind::attend:
         attention_[index].forward(output, chunk_, input, transposed_[index].data(), operation.weight.columns);
+        break;
+      case Kind::soft_median:
+        medians_[index].forward(output, chunk_, input, program_.slots[index + 1].width);
         break;
       case Kind::pool:
         std::fill_n(output.out, chunk_.size() * step, 0.0F);
@@ -208,6 +212,9 @@ void Engine::backward(const float* keep, const Targets& targets) {
       case Kind::attend:
         attention_[index].backward(output, weight_gradient(operation.weight), chunk_, gradient, input,
                                    weights_ + operation.weight.offset, width);
+        break;
+      case Kind::soft_median:
+        medians_[index].backward(output, chunk_, gradient, input, width);
         break;
       case Kind::pool:
         kernels::gather(output, graph_of_row_.data(), pool_shares_.data(), gradient, graph_of_row_.size(), step);

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "gnn/fused/median.hpp"
 #include "gnn/fused/pair_gradient.hpp"
 
 namespace graphveil::gnn {
@@ -55,6 +56,7 @@ class Engine {
   std::vector<char> has_gradient_;
   std::vector<Buffer> transposed_;  ///< By operation: its weights, transposed.
   std::vector<Attention> attention_;
+  std::vector<SoftMedian> medians_;
   bool first_layer_transposed_ = false;
   PairGradient pair_gradient_;
 

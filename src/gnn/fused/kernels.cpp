@@ -1,6 +1,8 @@
 #include "gnn/fused/kernels.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 // Scalable vectors cannot be kept in arrays, and the other targets left out add nothing for float arithmetic.
 #define HWY_DISABLED_TARGETS \
@@ -153,6 +155,69 @@ void undo_output(float* gradient, const float* activated, float* bias_gradient, 
   });
 }
 
+// Each lane narrows an interval (low, high] about its median. A value outside it in all lanes needs no weighing.
+void medians(float* middles, float* owners, float* distances, Sparse pattern, const float* right, size_t rows,
+             size_t width) {
+  for (size_t row = 0; row < rows; ++row, middles += width, owners += width) {
+    const int first = pattern.offsets[row];
+    const int end = pattern.offsets[row + 1];
+    const Vector half = hn::Set(tag, median_share * std::reduce(pattern.weights + first, pattern.weights + end));
+    for (size_t column = 0; column < width; column += lanes) {
+      const auto load = [&](int entry)
+                            HWY_ATTR { return hn::LoadU(tag, right + pattern.columns[entry] * width + column); };
+      Vector high = hn::Inf(tag);
+      Vector low = hn::Neg(high);
+      Vector owner = hn::Zero(tag);
+      for (int entry = first; entry < end; ++entry) {
+        const Vector value = load(entry);
+        const auto open = hn::And(hn::Gt(value, low), hn::Lt(value, high));
+        if (hn::AllFalse(tag, open)) continue;
+        Vector below = hn::Zero(tag);
+        for (int other = first; other < end; ++other)
+          below = hn::MaskedAddOr(below, hn::Le(load(other), value), below, hn::Set(tag, pattern.weights[other]));
+        const auto enough = hn::And(open, hn::Ge(below, half));
+        high = hn::IfThenElse(enough, value, high);
+        owner = hn::IfThenElse(enough, hn::Set(tag, static_cast<float>(pattern.columns[entry])), owner);
+        low = hn::IfThenElse(hn::AndNot(enough, open), value, low);
+      }
+      hn::StoreU(high, tag, middles + column);
+      hn::StoreU(owner, tag, owners + column);
+    }
+    for (int entry = first; entry < end; ++entry) {
+      Vector sum = hn::Zero(tag);
+      for (size_t column = 0; column < width; column += lanes) {
+        const Vector gap =
+            hn::Sub(hn::LoadU(tag, right + pattern.columns[entry] * width + column), hn::LoadU(tag, middles + column));
+        sum = hn::MulAdd(gap, gap, sum);
+      }
+      distances[entry] = std::sqrt(hn::ReduceSum(tag, sum));
+    }
+  }
+}
+
+void pull_apart(float* sums, const float* middles, const float* owners, Sparse pattern, const float* right, size_t rows,
+                size_t width) {
+  for (size_t row = 0; row < rows; ++row, middles += width, owners += width) {
+    for (size_t column = 0; column < width; column += lanes) {
+      const Vector middle = hn::LoadU(tag, middles + column);
+      const Vector owner = hn::LoadU(tag, owners + column);
+      const auto pull = [&](int entry) HWY_ATTR {
+        return hn::Mul(hn::Set(tag, pattern.weights[entry]),
+                       hn::Sub(hn::LoadU(tag, right + pattern.columns[entry] * width + column), middle));
+      };
+      Vector total = hn::Zero(tag);
+      for (int entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry)
+        total = hn::Add(total, pull(entry));
+      for (int entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry) {
+        float* sum = sums + pattern.columns[entry] * width + column;
+        const Vector owed =
+            hn::IfThenElseZero(hn::Eq(owner, hn::Set(tag, static_cast<float>(pattern.columns[entry]))), total);
+        hn::StoreU(hn::Add(hn::LoadU(tag, sum), hn::Sub(pull(entry), owed)), tag, sum);
+      }
+    }
+  }
+}
+
 void exponentiate(float* values, size_t count) {
   for (size_t i = 0; i < count; i += lanes) {
     hn::StoreN(hn::Exp(tag, hn::LoadN(tag, values + i, count - i)), tag, values + i, count - i);
@@ -189,6 +254,8 @@ HWY_EXPORT(gather);
 HWY_EXPORT(scatter);
 HWY_EXPORT(dot_entries);
 HWY_EXPORT(undo_output);
+HWY_EXPORT(medians);
+HWY_EXPORT(pull_apart);
 HWY_EXPORT(exponentiate);
 HWY_EXPORT(adam);
 
@@ -209,6 +276,14 @@ void dot_entries(float* dots, Sparse pattern, const float* left, const float* ri
 }
 void undo_output(float* gradient, const float* activated, float* bias_gradient, size_t rows, size_t width) {
   HWY_DYNAMIC_DISPATCH(undo_output)(gradient, activated, bias_gradient, rows, width);
+}
+void medians(float* middles, float* owners, float* distances, Sparse pattern, const float* right, size_t rows,
+             size_t width) {
+  HWY_DYNAMIC_DISPATCH(medians)(middles, owners, distances, pattern, right, rows, width);
+}
+void pull_apart(float* sums, const float* middles, const float* owners, Sparse pattern, const float* right, size_t rows,
+                size_t width) {
+  HWY_DYNAMIC_DISPATCH(pull_apart)(sums, middles, owners, pattern, right, rows, width);
 }
 void exponentiate(float* values, size_t count) { HWY_DYNAMIC_DISPATCH(exponentiate)(values, count); }
 void adam(float* weights, const float* gradient, float* mean, float* square, size_t count, const AdamStep& step) {

@@ -50,6 +50,16 @@ void dot_entries(float* dots, Sparse pattern, const float* left, const float* ri
 /// Zeroes `gradient` where `activated` is not positive, then adds its rows to `bias_gradient`. Either may be null.
 void undo_output(float* gradient, const float* activated, float* bias_gradient, size_t rows, size_t width);
 
+/// For each row of `pattern` and each column: the weighted median of its entries' rows of `right`, and the first of
+/// those rows that has it. For each entry: its row's distance from the medians.
+void medians(float* middles, float* owners, float* distances, Sparse pattern, const float* right, size_t rows,
+             size_t width);
+
+/// For each entry (i, j), adds its weight times (row j of `right` - row i of `middles`) to row j of `sums`, and takes
+/// the same from the owners of row i.
+void pull_apart(float* sums, const float* middles, const float* owners, Sparse pattern, const float* right, size_t rows,
+                size_t width);
+
 /// In place.
 void exponentiate(float* values, size_t count);
 

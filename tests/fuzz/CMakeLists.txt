@@ -1,0 +1,12 @@
+# Any compiler builds the targets' sources, so that they stay in step with the code. Only Clang links them.
+add_custom_target(fuzzers)
+foreach(name job schema state table tu workbook)
+  add_library(fuzz_${name}_objects OBJECT ${name}.cpp entry.cpp)
+  target_link_libraries(fuzz_${name}_objects PRIVATE graphveil::io graphveil::sweep graphveil_warnings)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_executable(fuzz-${name} EXCLUDE_FROM_ALL $<TARGET_OBJECTS:fuzz_${name}_objects>)
+    target_link_libraries(fuzz-${name} PRIVATE graphveil::io graphveil::sweep)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz-${name})
+  endif()
+endforeach()
