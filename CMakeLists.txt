@@ -34,8 +34,9 @@ if(hwy_FOUND)
 endif()
 graphveil_part(gnn aten_backend.cpp learner.cpp models.cpp program.cpp sample.cpp victim.cpp ${fused}
   USES graph PRIVATE torch ${highway})
-graphveil_part(cloak cloak.cpp eminf.cpp gradient.cpp random.cpp source.cpp structural.cpp subinj.cpp USES gnn)
-graphveil_part(defence adversarial.cpp defence.cpp USES cloak)
+graphveil_part(cloak cloak.cpp eminf.cpp gradient.cpp random.cpp source.cpp structural.cpp subinj.cpp
+  veil/degrees.cpp veil/labels.cpp veil/veil.cpp USES gnn)
+graphveil_part(defence adversarial.cpp defence.cpp filters.cpp training.cpp weisfeiler_lehman.cpp USES cloak)
 graphveil_part(detect autoencoders.cpp blocks.cpp contrastive.cpp detector.cpp factorisations.cpp network.cpp
   USES graph PRIVATE torch)
 

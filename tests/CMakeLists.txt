@@ -10,7 +10,7 @@ target_link_libraries(graphveil-probe PRIVATE graphveil::cli graphveil_warnings)
 
 add_executable(graphveil-tests main.cpp
   cloak/cloak_test.cpp cluster/cluster_test.cpp core/core_test.cpp gnn/network_test.cpp gnn/victim_test.cpp
-  detect/detect_test.cpp graph/compare_test.cpp graph/graph_test.cpp io/molecules_test.cpp
+  defence/defence_test.cpp detect/detect_test.cpp graph/compare_test.cpp graph/graph_test.cpp io/molecules_test.cpp
   io/table_test.cpp io/tu_test.cpp parallel/team_test.cpp ppda/ppda_test.cpp ppda/privacy_test.cpp ppda/smacof_test.cpp
   store/store_test.cpp sweep/job_test.cpp sweep/scheduler_test.cpp sweep/state_test.cpp)
 target_link_libraries(graphveil-tests PRIVATE graphveil::experiments graphveil_warnings GTest::gtest GTest::gmock)

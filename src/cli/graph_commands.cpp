@@ -1,4 +1,6 @@
 // The commands that cloak a set of graphs, or learn from one.
+#include <iostream>
+
 #include "cli/output.hpp"
 #include "graphveil/cloak/cloak.hpp"
 #include "graphveil/detect/detector.hpp"
@@ -29,9 +31,15 @@ ExitStatus train(const Arguments& arguments) {
 }
 
 ExitStatus cloak(const Arguments& arguments) {
-  print(experiments::cloak_set(arguments.operand(), arguments.text("data"), arguments.settings,
-                               {arguments.required("output"), arguments.has("overwrite")}),
-        arguments);
+  require(!arguments.has("budget") || !arguments.has("target-skill"),
+          "--target-skill searches for the budget; --max-budget limits it");
+  Record settings = arguments.settings;
+  settings.set("check", arguments.has("no-check") ? "off" : "on");
+  const Record figures = experiments::cloak_set(arguments.operand(), arguments.text("data"), settings,
+                                                {arguments.required("output"), arguments.has("overwrite")});
+  print(figures, arguments);
+  std::cout.flush();
+  note(experiments::verdict_on(figures));
   return exit_done;
 }
 
@@ -64,7 +72,8 @@ std::vector<Command> graph_commands() {
        .example = "graphveil cloak motifs -o cloaked",
        .options = {data_option(),
                    {"output,o", Takes::value, "OUT", "a new folder; for a table of SMILES, also a .csv file"},
-                   {"overwrite", Takes::nothing, "", "replace an earlier output"}},
+                   {"overwrite", Takes::nothing, "", "replace an earlier output"},
+                   {"no-check", Takes::nothing, "", "do not train victims to measure the protection"}},
        .parameters = experiments::owner_parameters(),
        .run = cloak},
       {.name = "inspect",

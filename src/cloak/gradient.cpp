@@ -44,7 +44,7 @@ Descent::Result Descent::operator()(gnn::Learner& model, const Graph& graph) con
       const float start = graph.attributes[i];
       const float inside =
           std::clamp(features[i] + deviation * move(i), start - radius_ * deviation, start + radius_ * deviation);
-      features[i] = std::clamp(inside, least, most);
+      if (inside >= least && inside <= most) features[i] = inside;  // clamping would pile values up at the ends
     }
     if (step == 0) result.first_gradient = std::move(gradient);
   }

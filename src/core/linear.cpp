@@ -85,6 +85,13 @@ std::vector<SparseRow> standardised(std::span<const float> values, size_t column
   return rows;
 }
 
+double cross_entropy(std::span<const float> logits, int label) {
+  const double top = std::ranges::max(logits);
+  double sum = 0;
+  for (const float logit : logits) sum += std::exp(logit - top);
+  return std::log(sum) + top - logits[label];
+}
+
 std::vector<int> likeliest(std::span<const float> logits, int classes) {
   std::vector<int> labels;
   for (auto row = logits.begin(); row != logits.end(); row += classes)

@@ -1,5 +1,7 @@
 #include "graphveil/defence/defence.hpp"
 
+#include <deque>
+
 namespace graphveil::defence {
 namespace {
 
@@ -7,9 +9,21 @@ Parameter defence_parameter() {
   return choice("defence", "none", Defences::names(), "what the victim does against a cloak");
 }
 
-const bool registered = Defences::add("none", {[] { return Parameters{}; }, gnn::train_victim});
+const bool registered = Defences::add("none", {no_parameters, gnn::train_victim});
 
 }  // namespace
+
+Record train_after(const gnn::VictimData& data, const Record& settings, const std::function<void(Graph&)>& change) {
+  gnn::VictimData changed = data;
+  std::deque<Graph> copies;
+  for (GraphViews* part : {&changed.train, &changed.validation, &changed.test}) {
+    for (const Graph*& graph : *part) {
+      change(copies.emplace_back(*graph));
+      graph = &copies.back();
+    }
+  }
+  return gnn::train_victim(changed, settings);
+}
 
 Parameters parameters() {
   Parameters all = gnn::victim_parameters() + Parameters{defence_parameter()};

@@ -136,6 +136,8 @@ double CloakPlan::pass_seconds(int64_t width, int64_t depth) const {
 void CloakPlan::add_craft(bool has_features) {
   Record settings = with_data(method_settings(cell_, has_features));
   double seconds = 1e-5 * graphs + 1e-7 * edges;
+  if (settings.find("veil_trials") != nullptr)
+    seconds += 0.2 * settings.count("veil_trials") + 40 * pass_seconds(32, 3);
   if (settings.find("craft_steps") != nullptr) {
     const double passes = 1 + 32.0 * settings.count("craft_steps") / graphs;
     seconds =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graphveil/core/linear.hpp"
 #include "graphveil/core/stop.hpp"
 
 namespace graphveil::gnn {
@@ -78,13 +79,8 @@ double Learner::loss(const std::vector<Sample>& samples) {
   const std::vector<float> all = logits(samples);
   const size_t classes = program_.classes();
   double total = 0;
-  for (size_t i = 0; i < samples.size(); ++i) {
-    const auto row = std::span(all).subspan(i * classes, classes);
-    const double top = std::ranges::max(row);
-    double sum = 0;
-    for (const float logit : row) sum += std::exp(logit - top);
-    total += std::log(sum) + top - row[samples[i].label];
-  }
+  for (size_t i = 0; i < samples.size(); ++i)
+    total += cross_entropy(std::span(all).subspan(i * classes, classes), samples[i].label);
   return total / static_cast<double>(samples.size());
 }
 

@@ -41,18 +41,12 @@ Partition by_colour(const Graph& graph, const std::vector<uint64_t>& colours) {
 Partition refine(const Graph& graph, const std::vector<int>& tokens) {
   constexpr int most_rounds = 16;
   std::vector<uint64_t> colours(tokens.size());
-  std::vector<uint64_t> next(tokens.size());
   for (int node = 0; node < graph.nodes(); ++node)
     colours[node] = scramble(scramble(tokens[node]) + graph.degree(node));
   Partition partition = by_colour(graph, colours);
   for (int round = 0; std::ssize(partition.node_of_row) < graph.nodes(); ++round) {
     if (round == most_rounds) return one_row_each(graph.nodes());
-    for (int node = 0; node < graph.nodes(); ++node) {
-      uint64_t sum = scramble(colours[node]);
-      for (const int other : graph.around(node)) sum += colours[other];
-      next[node] = scramble(sum);
-    }
-    colours.swap(next);
+    colours = refined_colours(graph, colours);
     Partition finer = by_colour(graph, colours);
     if (finer.node_of_row.size() == partition.node_of_row.size()) break;
     partition = std::move(finer);

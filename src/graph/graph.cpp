@@ -4,6 +4,8 @@
 #include <iterator>
 #include <numeric>
 
+#include "graphveil/core/random.hpp"
+
 namespace graphveil {
 
 bool Graph::has_edge(Pair pair) const { return std::ranges::binary_search(around(pair.low), pair.high); }
@@ -49,6 +51,16 @@ void Graph::connect(int nodes, std::vector<Pair> edges) {
   }
   neighbours = std::vector<int>(unsorted.begin(), end);
   offsets[nodes] = static_cast<int>(neighbours.size());
+}
+
+std::vector<uint64_t> refined_colours(const Graph& graph, const std::vector<uint64_t>& colours) {
+  std::vector<uint64_t> next(colours.size());
+  for (int node = 0; node < graph.nodes(); ++node) {
+    uint64_t sum = scramble(colours[node]);
+    for (const int other : graph.around(node)) sum += colours[other];
+    next[node] = scramble(sum);
+  }
+  return next;
 }
 
 int64_t GraphSet::nodes() const {

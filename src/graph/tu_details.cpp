@@ -1,7 +1,12 @@
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
+#include <limits>
 #include <map>
+#include <numeric>
 #include <optional>
+#include <ranges>
 #include <set>
 
 #include "graphveil/core/random.hpp"
@@ -13,24 +18,43 @@ namespace {
 
 using Arc = TuDetails::Arc;
 
-/// The decimals that a column's values are given to, so that a new value does not stand out by its length.
+/// How a column's values are written, so that a new one does not stand out: as multiples of some step, with so many
+/// significant digits, or in single precision.
 class Precision {
  public:
   void see(double value) {
     single_ = single_ && static_cast<float>(value) == value;
-    while (scale_ < finest && std::round(value * scale_) / scale_ != value) scale_ *= 10;
+    for (; scale_ < finest && std::round(value * scale_) / scale_ != value; scale_ *= 10)
+      step_ = std::min(10 * step_, largest);
+    step_ = std::gcd(
+        step_, static_cast<int64_t>(std::min(std::abs(std::round(value * scale_)), static_cast<double>(largest))));
+    while (digits_ < std::numeric_limits<double>::digits10 && rounded(value) != value) ++digits_;
   }
 
-  /// Never beyond `step`, but for the last bit.
-  [[nodiscard]] double moved(double value, double step) const {
-    if (scale_ < finest) return (std::round(value * scale_) + std::trunc(step * scale_)) / scale_;
-    return single_ ? static_cast<float>(value + step) : value + step;
+  /// By at most `way`.
+  [[nodiscard]] double moved(double value, double way) const {
+    const auto step = static_cast<double>(std::max<int64_t>(step_, 1));
+    double result =
+        scale_ < finest ? (std::round(value * scale_) + step * std::trunc(way * scale_ / step)) / scale_ : value + way;
+    if (digits_ == std::numeric_limits<double>::digits10) return single_ ? static_cast<float>(result) : result;
+    result = rounded(result);
+    return std::abs(result - value) <= std::abs(way) ? result : value;
   }
 
  private:
   static constexpr double finest = 1e12;
+  static constexpr int64_t largest = 100'000'000'000'000'003;
+
+  [[nodiscard]] double rounded(double value) const {
+    std::array<char, 32> text{};
+    std::from_chars(text.begin(),
+                    std::to_chars(text.begin(), text.end(), value, std::chars_format::general, digits_).ptr, value);
+    return value;
+  }
 
   double scale_ = 1;
+  int64_t step_ = 0;  ///< In units of 1 / `scale_`.
+  int digits_ = 1;
   bool single_ = true;
 };
 
@@ -50,6 +74,12 @@ class Donors {
         details_(details),
         random_(seed, "new edges"),
         precisions_(precisions_of({&details.edge_attributes, 1})) {
+    // Edges that are all listed by rising or by falling number have no direction of their own.
+    const auto any_arc = [&](const auto& order) {
+      return std::ranges::any_of(details.arcs | std::views::join,
+                                 [&](const Arc& arc) { return order(arc.from, arc.to); });
+    };
+    by_label_ = any_arc(std::less()) && any_arc(std::greater());
     constexpr size_t kept = 2000;  // of each kind, by reservoir sampling
     std::map<Kind, size_t> seen;
     for (size_t graph = 0; graph < set.graphs.size(); ++graph) {
@@ -82,7 +112,8 @@ class Donors {
     const double way = random_.uniform() / 4;
     for (const Arc& line : lines) {
       const int row = continuous_.empty() ? line.row : blend(line.row, target, way);
-      arcs.push_back(line.from < line.to ? Arc{pair.low, pair.high, row} : Arc{pair.high, pair.low, row});
+      arcs.push_back((line.from == 0) == (first_end(graph, pair) == pair.low) ? Arc{pair.low, pair.high, row}
+                                                                              : Arc{pair.high, pair.low, row});
     }
   }
 
@@ -94,6 +125,13 @@ class Donors {
     return step == 0 ? Pair{} : Pair::of(graph.tags[pair.low * step], graph.tags[pair.high * step]);
   }
 
+  /// The one with the lower label, or else number.
+  [[nodiscard]] int first_end(const Graph& graph, Pair pair) const {
+    const size_t step = set_.tag_columns;
+    return step > 0 && by_label_ && graph.tags[pair.high * step] < graph.tags[pair.low * step] ? pair.high : pair.low;
+  }
+
+  /// With 0 for the first end and 1 for the other.
   [[nodiscard]] std::vector<Arc> lines_of(size_t graph, Pair pair) const {
     std::vector<Arc> lines;
     for (const auto& ends : {std::pair(pair.low, pair.high), std::pair(pair.high, pair.low)}) {
@@ -101,6 +139,8 @@ class Donors {
                                                   [](const Arc& arc) { return std::pair(arc.from, arc.to); });
       lines.insert(lines.end(), found.begin(), found.end());
     }
+    for (Arc& line : lines)
+      line = line.from == first_end(set_.graphs[graph], pair) ? Arc{0, 1, line.row} : Arc{1, 0, line.row};
     return lines;
   }
 
@@ -123,6 +163,7 @@ class Donors {
   TuDetails& details_;
   Random random_;
   std::vector<Precision> precisions_;
+  bool by_label_;
   std::vector<size_t> continuous_;
   std::map<Kind, std::vector<std::vector<Arc>>> pools_;
 };

@@ -61,7 +61,7 @@ bool apply(const Edits& edits, RDKit::RWMol& molecule) {
     if (!loosen(molecule, atom) || !is_organic(element)) return false;
     molecule.getAtomWithIdx(atom)->setAtomicNum(element);
   }
-  if (fragments(molecule) > before) return false;
+  if (fragments(molecule) != before) return false;
   RDKit::MolOps::sanitizeMol(molecule);
   // RDKit accepts iodine with three bonds, or sulphur with four and hydrogens, but a chemist would stare.
   for (const RDKit::Atom* atom : molecule.atoms()) {

@@ -12,7 +12,7 @@ namespace graphveil::io {
 std::optional<Graph> graph_of_smiles(const std::string& smiles);
 
 /// Canonical SMILES after edits to the graph of `smiles`: a new bond is single, and hydrogens make up the valence.
-/// Nothing if that is no valid molecule, has more fragments, or touches a charged, radical or isotopic atom.
+/// Nothing if that is no valid molecule, splits or joins fragments, or touches a charged, radical or isotopic atom.
 std::optional<std::string> edited_smiles(const std::string& smiles, const Edits& edits);
 
 }  // namespace graphveil::io

@@ -107,7 +107,10 @@ std::string Molecules::classify(const std::string& name, bool optional) {
       require(!cell.number || *cell.number == std::floor(*cell.number),
               "{}: {} holds {}; graphveil works on classes, not on regression targets", sheet_.place(row),
               sheet_.describe(*column), excerpt(cell.shown()));
-      values.push_back(is_missing(cell) ? "" : lower(cell.value()));
+      values.push_back(
+          is_missing(cell)
+              ? ""
+              : lower(cell.value()).substr(cell.text.starts_with('\'') ? 1 : 0));  // as CSV output guards text
     }
   } else {
     std::vector<std::string> names;
@@ -159,12 +162,12 @@ std::vector<std::vector<std::string>> Molecules::rows_after(const std::vector<Ed
   return rows;
 }
 
-std::vector<std::string> Molecules::telling_columns() {
+std::vector<std::string> Molecules::other_columns() {
+  const std::vector<BinaryLabel> labels = binary_labels();
   std::vector<std::string> names;
-  for (size_t column = 0; const Content& content : contents_of(sheet_)) {
-    if (column != smiles_ && (content.kind == Content::text || !content.description.empty()))
-      names.push_back(sheet_.name(column));
-    ++column;
+  for (size_t column = 0; column < sheet_.columns(); ++column) {
+    const std::string& name = sheet_.name(column);
+    if (column != smiles_ && std::ranges::count(labels, name, &BinaryLabel::name) == 0) names.push_back(name);
   }
   return names;
 }

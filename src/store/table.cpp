@@ -12,9 +12,9 @@ std::string csv_field(const Value& value) {
   if (const auto* number = std::get_if<double>(&value); number != nullptr && std::isnan(*number)) return "";
   std::string text = to_text(value);
   if (!std::holds_alternative<std::string>(value)) return text;
-  if (text.find_first_of("=+-@\t\r") <= text.find_first_not_of(' ') && !trim(text).empty() &&
-      !(text.starts_with('-') && to_number(text)))
-    text.insert(0, 1, '\'');
+  // A signed number, or a sign alone, is no formula.
+  const bool harmless = trim(text).empty() || to_number(text) || text == "+" || text == "-";
+  if (text.find_first_of("=+-@\t\r") <= text.find_first_not_of(' ') && !harmless) text.insert(0, 1, '\'');
   if (text.find_first_of("\",;\t\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);

@@ -15,6 +15,7 @@ std::vector<Graph> cloaked(const std::string& method, const std::vector<Graph>& 
   const Parameters parameters = cloak.parameters() + Parameters{seed_parameter()};
   if (find_parameter(parameters, "craft_steps") != nullptr && given.find("craft_steps") == nullptr)
     given.set("craft_steps", 10);
+  if (method == "veil") given.set("veil_trials", 2);
   const std::vector<Edits> edits = cloak.craft({views_of(graphs), 2, settings_for(parameters, given)});
   std::vector<Graph> result;
   result.reserve(graphs.size());

@@ -2,7 +2,9 @@
 
 import csv
 import itertools
+import json
 import random
+import re
 import resource
 import xml.etree.ElementTree as ET
 
@@ -89,11 +91,46 @@ def test_ten_graphs_with_a_class_of_one_are_cloaked_and_learned(tmp_path):
     assert json_of("cloak", "in", "-o", "out", "--min-edits", 1, "--method", "random", cwd=tmp_path)["unedited"] == 0
     assert json_of("data", "info", "out", cwd=tmp_path)["classes"] == 3
     assert json_of("train", "out", "--epochs", 3, cwd=tmp_path)["steps"] == 3
-    assert json_of("cloak", "in", "-o", "half", "--rate", 0.5, "--min-edits", 9, cwd=tmp_path)["unedited"] == 0.5
+    assert "cannot be measured" in run("cloak", "in", "-o", "veiled", cwd=tmp_path).stderr
+    half = ("--rate", 0.5, "--min-edits", 1, "--method", "random")
+    assert json_of("cloak", "in", "-o", "half", *half, cwd=tmp_path)["unedited"] == 0.5
+    assert "NOT CLOAKED" in run("cloak", "in", "-o", "same", "--budget", 0, cwd=tmp_path).stderr
+
+
+def test_each_run_says_what_it_is_worth_and_the_least_budget_is_found(tmp_path):
+    assert "WEAK" in run("cloak", "motifs", "-o", "a", "--method", "random", "--budget", 0.02, cwd=tmp_path).stderr
+    assert "not measured" in run("cloak", "motifs", "-o", "b", "--no-check", "--veil-trials", 1, cwd=tmp_path).stderr
+    done = run("cloak", "motifs", "-o", "c", "--target-skill", 0.3, "--json", cwd=tmp_path)
+    tried = [tuple(map(float, pair)) for pair in re.findall(r"budget of (\S+), victims retain (\S+)", done.stderr)]
+    figures = json.loads(done.stdout)
+    assert figures["retained_skill"] <= 0.3 <= min(skill for _, skill in tried[:-1])
+    assert figures["budget"] == max(tried)[0]
+    assert json_of("inspect", "motifs", "c", "--budget", figures["budget"], cwd=tmp_path)["over_budget"] == 0
+    told = run(
+        "cloak", "motifs", "-o", "d", "--target-skill", 0.3, "--max-budget", 0.002, cwd=tmp_path, status=1
+    ).stderr
+    assert "no budget up to" in told
+    assert not (tmp_path / "d").exists()
+
+
+def test_new_edges_keep_to_the_direction_and_the_steps_of_the_old(tmp_path):
+    folder = write_set(tmp_path / "in", one_way=True, parts=("node_labels", "edge_labels", "edge_attributes"))
+    parts = parts_of(folder)
+    tags = [None, *parts["node_labels"]]
+    (folder / "X_A.txt").write_text(
+        "".join("{:.0f}, {:.0f}\n".format(*sorted(arc, key=lambda n: tags[int(n)])) for arc in parts["A"])
+    )
+    (folder / "X_edge_attributes.txt").write_text(
+        "".join(f"{5 * round(20 * w)}\n" for (w,) in parts["edge_attributes"])
+    )
+    run("cloak", "in", "-o", "out", "--method", "random", "--no-check", cwd=tmp_path)
+    after = parts_of(tmp_path / "out")
+    assert all(tags[int(a)] <= tags[int(b)] for a, b in after["A"])
+    assert all(weight % 5 == 0 for (weight,) in after["edge_attributes"])
 
 
 def test_nothing_is_overwritten_unasked_or_left_half_written(tmp_path):
-    before = parts_of(write_set(tmp_path / "in"))
+    before = parts_of(write_set(tmp_path / "in", graphs=12))
     run("cloak", "in", "-o", "out", cwd=tmp_path)
     first = parts_of(tmp_path / "out")
     assert "--overwrite" in run("cloak", "in", "-o", "out", cwd=tmp_path, status=2).stderr
@@ -101,13 +138,15 @@ def test_nothing_is_overwritten_unasked_or_left_half_written(tmp_path):
         assert "the input" in run("cloak", "in", "-o", place, "--overwrite", cwd=tmp_path, status=2).stderr
 
     def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
     run("cloak", "in", "-o", "out", "--overwrite", "--seed", 1, cwd=tmp_path, status=1, preexec_fn=fill_disk)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out"]
     assert (parts_of(tmp_path / "in"), parts_of(tmp_path / "out")) == (before, first)
     run("cloak", "in", "-o", "out", "--overwrite", "--seed", 1, cwd=tmp_path)
     assert parts_of(tmp_path / "out") != first
+    (tmp_path / "notes.docx").touch()
+    assert "not replaced" in run("cloak", "in", "-o", "notes.docx", "--overwrite", cwd=tmp_path, status=2).stderr
     (tmp_path / "out/notes.md").touch()
     assert "notes.md" in run("cloak", "in", "-o", "out", "--overwrite", cwd=tmp_path, status=2).stderr
 
@@ -119,7 +158,7 @@ def test_regression_targets_are_refused(tmp_path):
 
 
 def test_the_drawing_marks_each_edit(tmp_path):
-    run("cloak", "motifs", "-o", "out", "--method", "subinj", cwd=tmp_path)
+    run("cloak", "motifs", "-o", "out", "--method", "subinj", "--no-check", cwd=tmp_path)
     everything = ",".join(map(str, range(1, 301)))
     figures = json_of("inspect", "motifs", "out", "--svg", "e.svg", "--graphs", everything, cwd=tmp_path)
     strokes = [shape.get("stroke") for shape in ET.parse(tmp_path / "e.svg").iter()]
@@ -148,11 +187,11 @@ def write_molecules(path):
     return [list(map(str, row)) for row in rows]
 
 
-@pytest.mark.parametrize("method", ["subinj-budget", "emins"])
+@pytest.mark.parametrize("method", ["veil", "emins"])
 def test_molecules_stay_molecules_within_the_budget(tmp_path, method):
     rows = write_molecules(tmp_path / "in.csv")
     assert "toxic, sweet" in run("cloak", "in.csv", "-o", "out.csv", cwd=tmp_path, status=2).stderr
-    options = ("--label", "toxic", "--method", method, "--craft-steps", 10)
+    options = ("--label", "toxic", "--method", method, "--craft-steps", 10, "--no-check")
     told = run("cloak", "in.csv", "-o", "out.csv", *options, cwd=tmp_path).stderr
     for words in ["line 2: 'C1CC'", "protects the label 'toxic'", "undoes the cloak; check before you release: 'name'"]:
         assert words in told

@@ -14,7 +14,7 @@ std::vector<Pair> best_flips(gnn::Learner& model, const Graph& graph, int budget
 Parameters descent_parameters();
 
 /// Signed gradient steps on node features. One-hot ones are relaxed. Attributes move in units of their deviation,
-/// and are projected back into a box about their start and into the range that the data has.
+/// and are projected back into a box about their start and stay within the range that the data has.
 class Descent {
  public:
   Descent(const GraphViews& graphs, const Record& settings, Aim aim);

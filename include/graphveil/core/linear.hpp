@@ -27,6 +27,8 @@ class LinearModel {
 /// Rows of `columns` values, with each column at mean 0 and variance 1.
 std::vector<SparseRow> standardised(std::span<const float> values, size_t columns);
 
+double cross_entropy(std::span<const float> logits, int label);
+
 /// The class with the highest logit, for each row of `classes` logits.
 std::vector<int> likeliest(std::span<const float> logits, int classes);
 

@@ -18,6 +18,11 @@ struct Defence {
 
 using Defences = Registry<Defence>;
 
+inline Parameters no_parameters() { return {}; }
+
+/// Trains and tests on copies of the graphs, which `change` gets in turn: training, validation, and test graphs.
+Record train_after(const gnn::VictimData& data, const Record& settings, const std::function<void(Graph&)>& change);
+
 /// Those of the victim, `defence`, and those of every defence.
 Parameters parameters();
 

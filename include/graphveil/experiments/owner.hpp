@@ -12,9 +12,13 @@ struct Destination {
   bool overwrite = false;
 };
 
-/// Writes the cloaked set in the form that it came in, whole or not at all. Returns `compare_graphs` of the two.
+/// Writes the cloaked set in the form that it came in, whole or not at all. Returns `compare_graphs` of the two and,
+/// unless the setting `check` is off, the protection that was measured.
 Record cloak_set(const std::string& name, const fs::path& data_folder, const Record& settings,
                  const Destination& destination);
+
+/// What the owner should know of those figures.
+std::string verdict_on(const Record& figures);
 
 /// Two versions of a set, graph by graph.
 struct Inspection {

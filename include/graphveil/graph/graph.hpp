@@ -43,6 +43,9 @@ struct Graph {
   void fields(auto& visit) { visit(offsets, neighbours, tags, attributes, label); }
 };
 
+/// A round of Weisfeiler and Lehman's refinement: a hash of each node's colour and its neighbours'.
+std::vector<uint64_t> refined_colours(const Graph& graph, const std::vector<uint64_t>& colours);
+
 /// Graphs that are owned elsewhere.
 using GraphViews = std::vector<const Graph*>;
 

@@ -42,15 +42,15 @@ class Molecules {
   /// Returns the label's name.
   std::string classify(const std::string& name, bool optional = false);
 
-  /// Whether a molecule of `set` is still one that RDKit accepts after these edits, and in no more fragments.
+  /// Whether a molecule of `set` is still one that RDKit accepts after these edits, and in as many fragments.
   [[nodiscard]] bool allows(size_t graph, const Edits& edits) const;
 
   /// The rows of the table, header first, with each molecule of `set` edited. All that RDKit can read are in its
   /// canonical form, so that the spelling does not tell which were edited.
   std::vector<std::vector<std::string>> rows_after(const std::vector<Edits>& edits);
 
-  /// The other columns that hold names, ids or text.
-  std::vector<std::string> telling_columns();
+  /// Those that hold neither the SMILES nor a label of 0 and 1.
+  std::vector<std::string> other_columns();
 
  private:
   Sheet sheet_;
