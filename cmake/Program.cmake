@@ -10,6 +10,7 @@ find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CURL 7.85 REQUIRED)
 find_package(Parquet REQUIRED)
+set(CMAKE_POLICY_DEFAULT_CMP0167 NEW)  # so that RDKit finds Boost by its own package file
 find_package(RDKit REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)

@@ -35,6 +35,7 @@ void Network::train(const Blocks& blocks, const std::function<Tensor(const Block
     if (waiting.empty()) waiting = random.permutation(blocks.size());
     const Tensor value = loss(blocks.load(waiting.back()));
     std::vector<Tensor> leaves;
+    leaves.reserve(weights_.size());
     for (const auto& entry : weights_) leaves.push_back(entry.second.value);
     const auto gradients = torch::autograd::grad({value}, leaves);
     const at::NoGradGuard no_gradients;

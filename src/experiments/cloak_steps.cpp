@@ -17,7 +17,7 @@ constexpr int train_version = 2;
 /// All that `load_study` reads.
 Record data_settings(const Record& settings) {
   Record part;
-  for (const char* key : {"dataset", "label", "other_label", "sheet", "features"}) {
+  for (const char* key : {"dataset", "label", "other_label", "atoms", "sheet", "features"}) {
     if (const Value* value = settings.find(key)) part.set(key, *value);
   }
   return part;
@@ -26,7 +26,8 @@ Record data_settings(const Record& settings) {
 Study load_pair(const Record& settings, const fs::path& data_folder, bool tell) {
   const fs::path path = locate_table(settings.text("dataset"), data_folder);
   return located(path.string(), [&] {
-    io::Molecules molecules(path, settings);
+    io::Molecules molecules(path, settings,
+                            settings.text("atoms") == "element" ? io::Atoms::element : io::Atoms::detailed);
     if (tell) std::ranges::for_each(molecules.remarks, note);
     const std::vector<io::BinaryLabel> labels = molecules.binary_labels();
     const auto index_of = [&](const char* key) {
@@ -40,8 +41,10 @@ Study load_pair(const Record& settings, const fs::path& data_folder, bool tell) 
             "give both label and other_label, or neither");
     const auto [target, other] =
         settings.text("label").empty() ? choose_pair(labels) : std::pair(index_of("label"), index_of("other_label"));
-    Study study{
-        {.graphs = {}, .class_values = {0, 1}, .tag_columns = 1}, "", {}, {labels[target].name, labels[other].name}};
+    Study study{{.graphs = {}, .class_values = {0, 1}, .tag_columns = molecules.set.tag_columns},
+                "",
+                {},
+                {labels[target].name, labels[other].name}};
     for (const int index : balanced_sample(labels[target], labels[other])) {
       study.set.graphs.emplace_back(molecules.set.graphs[index]).label = labels[target].values[index];
       study.other_labels.push_back(labels[other].values[index]);

@@ -47,6 +47,7 @@ std::string converted(const Published& set, const fs::path& file) {
   check_count(static_cast<int64_t>(labels.rows()), set.items, "labels");
 
   std::vector<std::string> fields;
+  fields.reserve(table.names.size() + 1);
   for (const std::string& name : table.names)
     fields.push_back(name.empty() ? formatted("x{}", fields.size() + 1) : name);
   fields.emplace_back("label");

@@ -11,7 +11,9 @@ constexpr std::array kept = {"accuracy", "balanced_accuracy", "majority_rate", "
 Parameters parameters() {
   return cloak_parameters() +
          Parameters{
-             {"other_label", "", "the label that is not cloaked; without it and label, the paper's rule picks both"}} +
+             {"other_label", "", "the label that is not cloaked; without it and label, the paper's rule picks both"},
+             choice("atoms", "detailed", {"detailed", "element"},
+                    "detailed adds degree, hydrogens, charge, hybridisation and aromaticity to the element")} +
          defence::parameters();
 }
 

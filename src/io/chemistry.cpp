@@ -77,15 +77,21 @@ bool apply(const Edits& edits, RDKit::RWMol& molecule) {
 
 }  // namespace
 
-std::optional<Graph> graph_of_smiles(const std::string& smiles) {
+std::optional<Graph> graph_of_smiles(const std::string& smiles, Atoms atoms) {
   const Molecule molecule = parse(smiles);
   if (!molecule) return std::nullopt;
   Graph graph;
   std::vector<Pair> edges;
-  for (const RDKit::Atom* atom : molecule->atoms()) graph.tags.push_back(atom->getAtomicNum());
+  for (const RDKit::Atom* atom : molecule->atoms()) {
+    graph.tags.push_back(atom->getAtomicNum());
+    if (atoms == Atoms::element) continue;
+    graph.tags.insert(graph.tags.end(),
+                      {static_cast<int>(atom->getDegree()), static_cast<int>(atom->getTotalNumHs()),
+                       atom->getFormalCharge(), atom->getHybridization(), atom->getIsAromatic() ? 1 : 0});
+  }
   for (const RDKit::Bond* bond : molecule->bonds())
     edges.push_back(Pair::of(static_cast<int>(bond->getBeginAtomIdx()), static_cast<int>(bond->getEndAtomIdx())));
-  graph.connect(static_cast<int>(graph.tags.size()), std::move(edges));
+  graph.connect(static_cast<int>(molecule->getNumAtoms()), std::move(edges));
   return graph;
 }
 

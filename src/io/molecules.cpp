@@ -45,17 +45,16 @@ bool Molecules::are_in(const std::filesystem::path& path, const std::string& par
   return !smiles_columns(Sheet(path, part, {"smiles", "label"})).empty();
 }
 
-Molecules::Molecules(const std::filesystem::path& path, const Record& settings)
+Molecules::Molecules(const std::filesystem::path& path, const Record& settings, Atoms atoms)
     : sheet_(path, settings.text("sheet"), {"smiles", "label", settings.text("label")}),
       smiles_(smiles_column(sheet_)) {
   remarks = sheet_.remarks();
-  set.tag_columns = 1;
   Pass pass(sheet_);
   std::vector<std::string> unread;
   for (size_t row = 0; row < sheet_.rows(); ++row) {
     const auto cells = pass.row(row);
     spelled_.emplace_back(cells.empty() ? "" : cells[smiles_].text);
-    if (std::optional<Graph> graph = graph_of_smiles(spelled_.back())) {
+    if (std::optional<Graph> graph = graph_of_smiles(spelled_.back(), atoms)) {
       set.graphs.push_back(*std::move(graph));
       rows_.push_back(row);
     } else if (unread.size() < most_listed) {
@@ -65,6 +64,7 @@ Molecules::Molecules(const std::filesystem::path& path, const Record& settings)
   }
   pass.finish();
   require(!rows_.empty(), "no row has a valid SMILES in {}", sheet_.describe(smiles_));
+  set.tag_columns = static_cast<int>(set.graphs[0].tags.size()) / set.graphs[0].nodes();
   remarks.insert(remarks.end(), unread.begin(), unread.end());
   if (const size_t more = sheet_.rows() - rows_.size() - unread.size(); more > 0)
     remarks.push_back(formatted("and so are {} more", more));
@@ -73,8 +73,8 @@ Molecules::Molecules(const std::filesystem::path& path, const Record& settings)
 Molecules::~Molecules() = default;
 
 std::vector<BinaryLabel> Molecules::binary_labels() {
-  std::vector<BinaryLabel> columns;
-  for (size_t column = 0; column < sheet_.columns(); ++column) columns.push_back({sheet_.name(column), {}});
+  std::vector<BinaryLabel> columns(sheet_.columns());
+  for (size_t column = 0; column < sheet_.columns(); ++column) columns[column].name = sheet_.name(column);
   std::map<std::string, std::vector<int>> words;
   for (size_t graph = 0; graph < rows_.size(); ++graph) {
     for (auto column = columns.begin(); const Cell& cell : sheet_.row(rows_[graph])) {

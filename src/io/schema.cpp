@@ -1,13 +1,12 @@
 #include "graphveil/io/schema.hpp"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 #include <cmath>
 #include <set>
 #include <sstream>
 
+#include "core/toml.hpp"
 #include "graphveil/core/error.hpp"
 #include "graphveil/io/sheet.hpp"
 
@@ -33,7 +32,7 @@ std::string value_of(const toml::node& node) {
 std::vector<std::string> list_at(const toml::table& table, std::string_view key) {
   std::vector<std::string> values;
   if (!table.contains(key)) return values;
-  require(table[key].is_array(), "{} must be a list, such as [\"a\", \"b\"]", key);
+  require(table[key].is_array(), R"({} must be a list, such as ["a", "b"])", key);
   for (const toml::node& item : *table[key].as_array()) values.emplace_back(trim(value_of(item)));
   return values;
 }

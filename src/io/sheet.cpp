@@ -86,7 +86,7 @@ void Sheet::find_header(const std::vector<std::string>& known_names) {
     if (cells.empty() || cells[0].number) return false;
     if (above_header && filled < width) return true;
     return std::ranges::count_if(cells, is_number) <= 1 &&
-           ((cells.size() != width && filled + 1 != width) || (filled == 1 && width > (cells[0].blank() ? 2 : 1)));
+           ((cells.size() != width && filled + 1 != width) || (filled == 1 && width > (cells[0].blank() ? 2U : 1U)));
   };
   for (; first_ < records_->size() && is_title(first_); ++first_)
     remarks_.push_back(place(0) + " is taken for a title");

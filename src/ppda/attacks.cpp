@@ -58,10 +58,6 @@ Matrix principal_scores(const Matrix& seen) {
   return points * axes.rightCols(rank).rowwise().reverse().eval();
 }
 
-const Recovery& better(const Recovery& first, const Recovery& second) {
-  return first.share >= second.share ? first : second;
-}
-
 }  // namespace
 
 Recovery recover_copy(const Matrix& rows, const Matrix& copy) {
@@ -174,7 +170,7 @@ Recovery Sight::exposure() const {
   if (!anchors_known) return by_axes;
   const Matrix solved = copy();
   const std::optional<Rounding> rounding = recover_by_rounding(rows, solved);
-  return better(by_axes, rounding ? rounding->recovery : recover_copy(rows, solved));
+  return std::ranges::max(by_axes, rounding ? rounding->recovery : recover_copy(rows, solved), {}, &Recovery::share);
 }
 
 }  // namespace graphveil::ppda

@@ -1,7 +1,6 @@
 #include "graphveil/sites/key.hpp"
 
-#include <toml++/toml.h>
-
+#include "core/toml.hpp"
 #include "graphveil/core/error.hpp"
 #include "graphveil/ppda/privacy.hpp"
 #include "graphveil/store/file.hpp"

@@ -59,7 +59,7 @@ void check_together(const Entry& earlier, const Entry& later) {
   const bool varied =
       10 * std::ssize(earlier.hashes) > 9 * earlier.rows && 10 * std::ssize(later.hashes) > 9 * later.rows;
   const int64_t fewer = std::min(earlier.rows, later.rows);
-  require(earlier.sum != later.sum && !(varied && fewer >= 10 && 2 * std::ssize(common) > fewer),
+  require(earlier.sum != later.sum && (!varied || fewer < 10 || 2 * std::ssize(common) <= fewer),
           "{} have {} rows in common: one table was shared twice", both, common.size());
 }
 

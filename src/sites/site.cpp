@@ -33,6 +33,7 @@ std::vector<std::string> names_of_features(const FeatureTable& table) {
 void sort_features(FeatureTable& table) {
   const std::vector<std::string> names = names_of_features(table);
   std::vector<std::pair<std::string, Index>> order;
+  order.reserve(names.size());
   for (const std::string& name : names) order.emplace_back(lower(name), order.size());
   std::ranges::sort(order);
   std::vector<Index> places;
@@ -74,7 +75,7 @@ class Sender {
   }
 
   /// Compares what the server will solve for with the rows themselves. Noise would drown any rounding.
-  double check_rounding(const ppda::Sight& sight) const {
+  [[nodiscard]] double check_rounding(const ppda::Sight& sight) const {
     const Matrix truth = centred(sight.rows) * sight.back;
     if (settings_.real("epsilon") > 0 || (sight.rows.rowwise() - sight.rows.row(0)).isZero(0)) return 0;
     const double error = (centred(sight.seen.leftCols(truth.cols())) - truth).norm() / truth.norm();
@@ -229,7 +230,7 @@ Report audit(const Request& request, const Key& key) {
   return located(request.table.string(), [&]() -> Report {
     Sender sender(request, key);
     const ppda::Sight sight(sender.team, sender.table, sender.send());
-    sender.check_rounding(sight);
+    static_cast<void>(sender.check_rounding(sight));
     return {ppda::audit(sight, request.own_distances, request.settings.integer("seed")), sender.table.names};
   });
 }

@@ -1,8 +1,8 @@
 #include "graphveil/sweep/job.hpp"
 
-#include <toml++/toml.h>
 #include <algorithm>
 
+#include "core/toml.hpp"
 #include "graphveil/core/error.hpp"
 #include "graphveil/store/file.hpp"
 #include "graphveil/sweep/experiment.hpp"

@@ -19,6 +19,14 @@ TEST(Molecules, OddOnesLoadAndABadOneShiftsNoLabel) {
               ElementsAre(HasSubstr("title"), HasSubstr("line 4: 'C1CC'"), HasSubstr("1 molecule(s) have no label")));
 }
 
+TEST(Molecules, DetailedAtomsHaveSixLabels) {
+  const Scratch scratch;
+  const io::Molecules molecules(scratch.write("m.csv", "smiles,a\nC[O-],1\n"), settings_for(io::molecule_parameters()),
+                                io::Atoms::detailed);
+  constexpr int sp3 = 4;
+  EXPECT_THAT(molecules.set.graphs, ElementsAre(graph_of(2, {{0, 1}}, {6, 1, 3, 0, sp3, 0, 8, 1, 0, -1, sp3, 0})));
+}
+
 TEST(Molecules, OnlyEditsThatLeaveAMoleculeAreAllowed) {
   Table table("smiles,note\nOCCCC,x\nCC(C)(C)CO,y\nc1ccccc1,z\n");
   const io::Molecules& molecules = table.molecules;

@@ -18,14 +18,20 @@ struct BinaryLabel {
   std::vector<int> values;
 };
 
-/// A table with a SMILES column. A node is a heavy atom, labelled with its atomic number, and an edge is any bond.
+/// What a node is labelled with.
+enum class Atoms : uint8_t {
+  element,   ///< Its atomic number. Only these graphs can be edited as molecules.
+  detailed,  ///< That, and its degree, hydrogens, charge, hybridisation and aromaticity.
+};
+
+/// A table with a SMILES column. A node is a heavy atom, and an edge is any bond.
 class Molecules {
  public:
   /// Whether the table has such a column.
   static bool are_in(const std::filesystem::path& path, const std::string& part);
 
   /// Rows that RDKit cannot read are left out, with a remark.
-  Molecules(const std::filesystem::path& path, const Record& settings);
+  Molecules(const std::filesystem::path& path, const Record& settings, Atoms atoms = Atoms::element);
   ~Molecules();
   Molecules(const Molecules&) = delete;
   Molecules& operator=(const Molecules&) = delete;

@@ -101,11 +101,11 @@ class Marking {
     const Mark& own = marks[graph_.label];
     for (const Mark& other : marks) {
       if (!other.marker || other.marker == own.marker) continue;
-      const int column = other.marker->column;
+      const auto [column, tag] = *other.marker;
+      const Marker instead =
+          own.marker && own.marker->column == column ? *own.marker : Marker{column, labels_.commonest[column]};
       for (const int node : order_) {
-        if (labels_.tag_at(tags_, node, column) == other.marker->tag)
-          relabel(node,
-                  own.marker && own.marker->column == column ? *own.marker : Marker{column, labels_.commonest[column]});
+        if (labels_.tag_at(tags_, node, column) == tag) relabel(node, instead);
       }
     }
     if (own.marker) {

@@ -65,9 +65,8 @@ std::vector<Edits> craft(const Request& request) {
   SignatureSource source = request.graphs[0]->tags.empty() ? nullptr : label_signatures(request);
   if (!source) source = degree_signatures(request);
   Random random(request.seed(), "veil");
-  std::vector<std::pair<double, Signature>> field;
-  for (int trial = 0; trial < request.settings.count("veil_trials"); ++trial)
-    field.emplace_back(0, source(trial, random));
+  std::vector<std::pair<double, Signature>> field(request.settings.count("veil_trials"));
+  for (int trial = 0; auto& entry : field) entry.second = source(trial++, random);
 
   // Each round tries one more kind of victim, and the worse half drops out.
   const Trial trial(request);
