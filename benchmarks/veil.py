@@ -124,16 +124,18 @@ def print_robustness(rows: Sequence[Row]) -> None:
 
 
 def print_peer(data: Path, peer: Path) -> None:
-    print_header("Set", "Clean", "`veil`")
+    models = ("gcn", "gin")
+    print_header("Clean / `veil`", *models)
     for name in PAPERS_SETS[:-1]:
         with tempfile.TemporaryDirectory() as folder:
             released, test, cloaked = (Path(folder) / part for part in ("split/released", "split/test", "cloaked"))
             output_of("graphveil", "data", "split", name, "--data", data, "--seed", 100, "-o", released.parent)
             output_of("graphveil", "cloak", released, "--no-check", "-o", cloaked)
             scores = [
-                json_of("python", peer, "victim", train, test)["balanced_accuracy"] for train in (released, cloaked)
+                [json_of("python", peer, "victim", train, test, "--model", model) for train in (released, cloaked)]
+                for model in models
             ]
-        print_row([name, *(f"{score:.2f}" for score in scores)])
+        print_row([name, *(" / ".join(f"{score['balanced_accuracy']:.2f}" for score in pair) for pair in scores)])
 
 
 def main() -> None:
