@@ -83,6 +83,11 @@ ward = { categories = [1, 2, "x"] })");
               HasSubstr("line 2: column 'a'"));
 }
 
+TEST(Schema, SlipsInItsTomlAreRefused) {
+  for (const char* text : {"[[`columns]]", "[columns]\né = 1", "a = 1 б"})
+    EXPECT_THAT(refusal([&] { return io::Schema::parse(text); }), HasSubstr("not valid TOML"));
+}
+
 TEST(Schema, ADraftsRangesAreRoundAndHoldTheValues) {
   EXPECT_EQ(io::rounded_out(4.3, 7.9), std::pair(4.0, 8.0));
   EXPECT_EQ(io::rounded_out(0.13, 0.66), std::pair(0.1, 0.7));
