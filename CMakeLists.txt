@@ -17,6 +17,7 @@ add_library(graphveil_warnings INTERFACE)
 target_compile_options(graphveil_warnings INTERFACE -Wall -Wextra -Wpedantic -Wshadow)
 include(cmake/Parts.cmake)
 
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Torch REQUIRED)
 if(GRAPHVEIL_TORCH_ONLY)
   find_package(hwy 1.3 QUIET)
@@ -24,7 +25,8 @@ else()
   find_package(hwy 1.3 REQUIRED)
 endif()
 
-graphveil_part(core linear.cpp metrics.cpp parameter.cpp random.cpp record.cpp stop.cpp text.cpp)
+graphveil_part(core linear.cpp metrics.cpp parameter.cpp random.cpp record.cpp stop.cpp text.cpp threads.cpp
+  PRIVATE OpenMP::OpenMP_CXX)
 graphveil_part(graph align.cpp compare.cpp draw.cpp edits.cpp features.cpp graph.cpp motifs.cpp split.cpp tu_details.cpp
   tu_read.cpp tu_write.cpp USES core)
 if(hwy_FOUND)
@@ -32,10 +34,10 @@ if(hwy_FOUND)
     fused/pair_gradient.cpp)
   set(highway hwy::hwy)
 endif()
-graphveil_part(gnn aten_backend.cpp learner.cpp models.cpp program.cpp sample.cpp victim.cpp ${fused}
+graphveil_part(gnn aten_backend.cpp device.cpp learner.cpp models.cpp program.cpp sample.cpp victim.cpp ${fused}
   USES graph PRIVATE torch ${highway})
 graphveil_part(cloak cloak.cpp eminf.cpp gradient.cpp random.cpp source.cpp structural.cpp subinj.cpp
-  veil/degrees.cpp veil/labels.cpp veil/veil.cpp USES gnn)
+  veil/degrees.cpp veil/labels.cpp veil/veil.cpp USES gnn PRIVATE OpenMP::OpenMP_CXX)
 graphveil_part(defence adversarial.cpp defence.cpp filters.cpp training.cpp weisfeiler_lehman.cpp USES cloak)
 graphveil_part(detect autoencoders.cpp blocks.cpp contrastive.cpp detector.cpp factorisations.cpp network.cpp
   USES graph PRIVATE torch)

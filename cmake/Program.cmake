@@ -36,7 +36,8 @@ target_compile_definitions(graphveil_numeric_objects PUBLIC EIGEN_USE_BLAS)
 graphveil_part(cluster clr.cpp eigensolver.cpp cluster.cpp graph.cpp laplacian.cpp learn.cpp sgl.cpp spectral.cpp
   USES numeric PRIVATE Boost::headers)
 graphveil_part(ppda anchors.cpp attacks.cpp audit.cpp embed.cpp evaluate.cpp exchange.cpp generators.cpp guttman.cpp
-  measures.cpp privacy.cpp residuals.cpp secret.cpp smacof.cpp trilateration.cpp USES cluster PRIVATE PkgConfig::SODIUM)
+  measures.cpp privacy.cpp residuals.cpp secret.cpp smacof.cpp stride.cpp trilateration.cpp
+  USES cluster PRIVATE PkgConfig::SODIUM hwy::hwy)
 graphveil_part(io archive.cpp chemistry.cpp content.cpp delimited.cpp download.cpp draft.cpp hdf5.cpp locate.cpp
   molecules.cpp parquet.cpp records.cpp roles.cpp schema.cpp sheet.cpp table.cpp xls.cpp xlsx.cpp
   USES graph PRIVATE LibArchive::LibArchive Boost::headers HighFive::HighFive MPI::MPI_C Parquet::parquet_shared

@@ -7,7 +7,9 @@
 #include "cli/build.hpp"
 #include "cli/output.hpp"
 #include "graphveil/core/stop.hpp"
+#include "graphveil/core/threads.hpp"
 #include "graphveil/gnn/backend.hpp"
+#include "graphveil/gnn/device.hpp"
 #include "graphveil/parallel/session.hpp"
 #include "graphveil/sweep/sweep.hpp"
 
@@ -34,6 +36,7 @@ std::string overview(const std::vector<Command>& commands, std::string_view grou
 }
 
 ExitStatus dispatch(const std::vector<std::string>& words) {
+  const int cores = threads::available();
   gnn::use_one_thread();
   const std::vector<Command> commands = all_commands();
   const std::string first = words.empty() ? "" : words[0];
@@ -51,10 +54,12 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
   for (const Command& command : commands) {
     names.push_back(command.name);
     if (command.name != first && command.name != both) continue;
-    const auto arguments = parse(command, {words.begin() + (command.name == first ? 1 : 2), words.end()});
+    auto arguments = parse(command, {words.begin() + (command.name == first ? 1 : 2), words.end()});
     if (!arguments) return exit_done;
     require(command.parallel || parallel::launched_copies() == 1, "`{}` runs on one rank; start it without a launcher",
             command.name);
+    if (!command.parallel) threads::use(cores);
+    if (arguments->settings.find("device") != nullptr) gnn::settle_device(arguments->settings);
     return command.run(*arguments);
   }
 

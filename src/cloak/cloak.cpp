@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graphveil/core/random.hpp"
+#include "graphveil/core/threads.hpp"
 
 namespace graphveil::cloak {
 
@@ -11,8 +12,8 @@ int Request::budget(size_t graph) const { return budget_from(settings).of(*graph
 
 std::vector<Edits> craft(const std::string& method, const Request& request) {
   std::vector<Edits> all = Cloaks::get(method).craft(request);
-  for (size_t graph = 0; request.allows && graph < all.size(); ++graph) {
-    if (request.allows(graph, all[graph])) continue;
+  threads::for_each(request.allows ? all.size() : 0, [&](size_t graph) {
+    if (request.allows(graph, all[graph])) return;
     const Edits wanted = std::exchange(all[graph], {});
     const auto keep_allowed = [&](const auto& offered, auto& kept) {
       for (const auto& edit : offered) {
@@ -22,7 +23,7 @@ std::vector<Edits> craft(const std::string& method, const Request& request) {
     };
     keep_allowed(wanted.relabels, all[graph].relabels);
     keep_allowed(wanted.flips, all[graph].flips);
-  }
+  });
   return all;
 }
 

@@ -30,20 +30,24 @@ Descent::Descent(const GraphViews& graphs, const Record& settings, Aim aim)
       radius_(static_cast<float>(settings.real("attribute_radius"))) {}
 
 Descent::Result Descent::operator()(gnn::Learner& model, const Graph& graph) const {
-  Result result{model.prepare_by_node(graph), {}};
-  result.sample.tokens.clear();
-  std::vector<float>& features = result.sample.features = model.encoding().dense(graph);
+  // Nodes that share a row have equal gradients, and so stay equal. Finding them pays in dense graphs.
+  const bool merge = graph.edges() > 3 * graph.nodes();
+  Result result{merge ? model.prepare(graph) : model.prepare_by_node(graph), {}};
+  gnn::make_dense(result.sample, model.encoding().width);
+  std::vector<float>& features = result.sample.features;
   for (int step = 0; step < steps_; ++step) {
     std::vector<float> gradient = model.backend().sensitivity(result.sample, {.features = true}).features;
-    const auto move = [&](size_t i) {
-      return step_ * (static_cast<float>(gradient[i] > 0) - static_cast<float>(gradient[i] < 0));
+    const auto move = [length = step_](float slope) {
+      return length * static_cast<float>(int{slope > 0} - int{slope < 0});
     };
-    for (size_t i = 0; ranges_.empty() && i < features.size(); ++i) features[i] += move(i);
+    if (ranges_.empty())
+      std::ranges::transform(features, gradient, features.begin(),
+                             [&](float value, float slope) { return value + move(slope); });
     for (size_t i = 0; i < graph.attributes.size(); ++i) {
       const auto [least, most, deviation, mean] = ranges_[i % ranges_.size()];
       const float start = graph.attributes[i];
-      const float inside =
-          std::clamp(features[i] + deviation * move(i), start - radius_ * deviation, start + radius_ * deviation);
+      const float inside = std::clamp(features[i] + deviation * move(gradient[i]), start - radius_ * deviation,
+                                      start + radius_ * deviation);
       if (inside >= least && inside <= most) features[i] = inside;  // clamping would pile values up at the ends
     }
     if (step == 0) result.first_gradient = std::move(gradient);

@@ -1,6 +1,9 @@
 #include "graphveil/cloak/source.hpp"
 
+#include <numeric>
+
 #include "graphveil/core/stop.hpp"
+#include "graphveil/core/threads.hpp"
 
 namespace graphveil::cloak {
 
@@ -27,24 +30,25 @@ std::vector<Edits> craft_with_source(const Request& request, const Editor& edit)
                        request.classes,
                        settings.text("backend"),
                        seed});
-  const auto edits_for = [&](size_t index) {
-    stop::check();
-    return edit(source, *request.graphs[index], request.budget(index));
-  };
-
   Random random(seed, "batches");
   std::vector<int> waiting;
   for (int step = 0; step < settings.count("craft_steps"); ++step) {
     if (waiting.empty()) waiting = random.permutation(request.graphs.size());
-    std::vector<gnn::Sample> batch;
-    for (; batch.size() < batch_size && !waiting.empty(); waiting.pop_back()) {
-      batch.push_back(source.prepare_by_node(edited(*request.graphs[waiting.back()], edits_for(waiting.back()))));
-    }
+    const std::vector<int> graphs(waiting.rbegin(), waiting.rbegin() + std::min(batch_size, waiting.size()));
+    waiting.resize(waiting.size() - graphs.size());
+    const std::vector<Edits> edits = edit(source, graphs);
+    const std::vector<gnn::Sample> batch = threads::map(
+        graphs.size(), [&](size_t i) { return source.prepare_by_node(edited(*request.graphs[graphs[i]], edits[i])); });
     source.step(gnn::addresses(batch), rate);
   }
 
-  std::vector<Edits> all(request.graphs.size());
-  for (size_t index = 0; index < all.size(); ++index) all[index] = edits_for(index);
+  std::vector<Edits> all;
+  while (all.size() < request.graphs.size()) {
+    stop::check();
+    std::vector<int> graphs(std::min(batch_size, request.graphs.size() - all.size()));
+    std::iota(graphs.begin(), graphs.end(), all.size());
+    std::ranges::move(edit(source, graphs), std::back_inserter(all));
+  }
   return all;
 }
 

@@ -14,7 +14,7 @@ Parameters structure_parameters() {
 
 Record on_structure(gnn::VictimData data, const Record& settings) {
   const Budget budget{settings.real("adversarial_budget"), 2 * settings.real("adversarial_budget"), 1};
-  data.perturb = [budget](gnn::Learner& victim, const Graph& graph) {
+  data.perturb = [budget](gnn::Learner& victim, const Graph& graph, uint64_t /*visit*/) {
     return victim.prepare_by_node(
         edited(graph, {.flips = cloak::best_flips(victim, graph, budget.of(graph), Aim::raise_loss)}));
   };
@@ -30,7 +30,9 @@ Record on_features(gnn::VictimData data, const Record& settings) {
   const double radius = settings.real("adversarial_radius");
   const cloak::Descent ascent(
       data.train, {{"pgd_steps", 4}, {"pgd_step_size", radius / 4}, {"attribute_radius", radius}}, Aim::raise_loss);
-  data.perturb = [&](gnn::Learner& victim, const Graph& graph) { return ascent(victim, graph).sample; };
+  data.perturb = [&](gnn::Learner& victim, const Graph& graph, uint64_t /*visit*/) {
+    return ascent(victim, graph).sample;
+  };
   return gnn::train_victim(data, settings);
 }
 

@@ -1,5 +1,6 @@
 // Defences that change how the victim is trained.
 #include <algorithm>
+#include <bit>
 
 #include "graphveil/defence/defence.hpp"
 
@@ -12,15 +13,20 @@ Parameters drop_parameters() {
 
 /// Degree features are those of what is left.
 Record drop_edges(gnn::VictimData data, const Record& settings) {
-  Random random(settings.integer("seed"), "dropped edges");
+  const RandomTable draws(settings.integer("seed"), "dropped edges");
   const double rate = settings.real("drop_rate");
   data.perturbed_only = true;
-  data.perturb = [&](gnn::Learner& victim, const Graph& graph) {
-    std::vector<Pair> edges = graph.edge_list();
-    std::erase_if(edges, [&](Pair /*edge*/) { return random.uniform() < rate; });
-    Graph thinned{
-        .offsets = {}, .neighbours = {}, .tags = graph.tags, .attributes = graph.attributes, .label = graph.label};
-    thinned.connect(graph.nodes(), std::move(edges));
+  data.perturb = [&](gnn::Learner& victim, const Graph& graph, uint64_t visit) {
+    Graph thinned = graph;
+    int kept = 0;
+    for (int node = 0; node < graph.nodes(); ++node) {
+      for (const int other : graph.around(node)) {
+        thinned.neighbours[kept] = other;
+        kept += draws.uniform(visit, std::bit_cast<uint64_t>(Pair::of(node, other))) >= rate ? 1 : 0;
+      }
+      thinned.offsets[node + 1] = kept;
+    }
+    thinned.neighbours.resize(kept);
     return victim.prepare_by_node(thinned);
   };
   return gnn::train_victim(data, settings);
@@ -42,9 +48,10 @@ Record shuffle_labels(const gnn::VictimData& data, const Record& settings) {
   });
 }
 
-const bool registered = Defences::add("drop-edges", {drop_parameters, drop_edges}) &&
-                        Defences::add("clean-stop", {no_parameters, stop_on_clean}) &&
-                        Defences::add("shuffled-labels", {no_parameters, shuffle_labels});
+const bool registered =
+    Defences::add("drop-edges", {.parameters = drop_parameters, .train = drop_edges, .revision = 1}) &&
+    Defences::add("clean-stop", {no_parameters, stop_on_clean}) &&
+    Defences::add("shuffled-labels", {no_parameters, shuffle_labels});
 
 }  // namespace
 }  // namespace graphveil::defence

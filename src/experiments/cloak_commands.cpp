@@ -5,6 +5,7 @@
 #include "graphveil/core/error.hpp"
 #include "graphveil/defence/defence.hpp"
 #include "graphveil/experiments/cloak.hpp"
+#include "graphveil/gnn/device.hpp"
 #include "graphveil/gnn/victim.hpp"
 #include "graphveil/graph/features.hpp"
 #include "graphveil/graph/tu.hpp"
@@ -48,7 +49,7 @@ const sweep::Cell& select_cloak(const sweep::Manifest& manifest, const std::stri
 }  // namespace
 
 Parameters training_parameters() {
-  return defence::parameters() + Parameters{features_parameter()} + io::molecule_parameters();
+  return defence::parameters() + Parameters{features_parameter(), gnn::device_parameter()} + io::molecule_parameters();
 }
 
 Record train(GraphSet graphs, std::optional<GraphSet> test, const Record& settings) {

@@ -6,6 +6,7 @@
 #include "graphveil/core/bytes.hpp"
 #include "graphveil/defence/defence.hpp"
 #include "graphveil/experiments/label_pair.hpp"
+#include "graphveil/gnn/device.hpp"
 #include "graphveil/graph/features.hpp"
 #include "graphveil/store/digest.hpp"
 
@@ -90,7 +91,8 @@ Parameters cloak_parameters() {
   return Parameters{dataset_parameter("a TU folder or zip, a table of SMILES, the name of one, or `motifs`"),
                     choice("method", "clean", methods, "the cloak"),
                     {"poison_rate", 1.0, "the share of the released graphs that is cloaked", 0, 1},
-                    features_parameter()} +
+                    features_parameter(),
+                    gnn::device_parameter()} +
          cloak::all_parameters() + io::molecule_parameters();
 }
 
@@ -114,6 +116,7 @@ Record method_settings(const Record& settings, bool has_features) {
 }
 
 CloakPlan::CloakPlan(Record& cell, const fs::path& data_folder) : cell_(cell) {
+  gnn::settle_device(cell);
   const Outline& data = outline_of(cell, data_folder);
   recipe.data = data.data;
   std::tie(graphs, nodes, edges, pairs) = std::tie(data.graphs, data.nodes, data.edges, data.pairs);
@@ -164,8 +167,8 @@ void CloakPlan::add_training(std::string stage) {
   const double rates = cell_.real("learning_rate") > 0 ? 1 : 3;
   const double epochs = cell_.count("epochs") > 0 ? cell_.count("epochs") : 110 * rates;
   const double effort = cell_.text("defence").starts_with("adversarial") ? 10 : 1;
-  add(std::move(stage), train_version, defence::used_settings(cell_),
-      effort * epochs * pass_seconds(cell_.integer("width"), cell_.integer("depth")));
+  add(std::move(stage), train_version + 1000 * defence::Defences::get(cell_.text("defence")).revision,
+      defence::used_settings(cell_), effort * epochs * pass_seconds(cell_.integer("width"), cell_.integer("depth")));
 }
 
 Study load_study(const Record& settings, const fs::path& data_folder, bool tell) {

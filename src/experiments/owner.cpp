@@ -9,6 +9,7 @@
 #include "experiments/protection.hpp"
 #include "graphveil/cloak/cloak.hpp"
 #include "graphveil/core/bytes.hpp"
+#include "graphveil/gnn/device.hpp"
 #include "graphveil/graph/compare.hpp"
 #include "graphveil/graph/features.hpp"
 #include "graphveil/io/archive.hpp"
@@ -70,14 +71,14 @@ class Cloaking {
     craft();
     if (settings_.text("check") == "off") return {};
     note("training victims to measure the protection; --no-check skips this");
-    return Protection(seen_, seed).of(edits);
+    return Protection(seen_, seed, settings_.text("backend")).of(edits);
   }
 
   /// Upwards, since what is measured does not fall steadily.
   Record search() {
     require(own_settings().find("budget") != nullptr, "{} has no budget to search for", settings_.text("method"));
     require(settings_.text("check") == "on", "--target-skill needs the check that --no-check skips");
-    const Protection protection(seen_, seed);
+    const Protection protection(seen_, seed, settings_.text("backend"));
     require(protection.is_measurable(),
             "victims learn too little from the clean set for --target-skill to measure a share of it");
     const double limit = settings_.real("max_budget");
@@ -150,6 +151,7 @@ Parameters owner_parameters() {
               "search for the least budget at which victims retain no more of their skill; 0 takes --budget", 0, 1},
              {"max_budget", 0.2, "the limit of that search", 1e-6, 1},
              features,
+             gnn::device_parameter(),
              seed_parameter()} +
          io::molecule_parameters() + cloak::all_parameters();
 }

@@ -3,12 +3,14 @@
 #include <cmath>
 #include <limits>
 
+#include "graphveil/core/threads.hpp"
 #include "graphveil/gnn/victim.hpp"
 #include "graphveil/graph/split.hpp"
 
 namespace graphveil::experiments {
 
-Protection::Protection(const GraphSet& set, int64_t seed) : set_(set), seed_(seed) {
+Protection::Protection(const GraphSet& set, int64_t seed, std::string backend)
+    : set_(set), seed_(seed), backend_(std::move(backend)) {
   constexpr size_t fewest_graphs = 20;
   if (set.graphs.size() >= fewest_graphs) clean_ = train_on(set);
 }
@@ -19,15 +21,18 @@ Protection::Means Protection::train_on(const GraphSet& released) const {
   constexpr std::array models = {"gcn", "gat", "gin", "sage"};
   // About 500 test graphs in all.
   const int splits = static_cast<int>(std::clamp<size_t>(2500 / set_.graphs.size(), 1, 8));
+  const std::vector<Record> victims = threads::map(models.size() * splits, [&](size_t i) {
+    const int64_t seed = seed_ + static_cast<int64_t>(i % splits);
+    const Split split = stratified_split(set_, seed);
+    return gnn::train_victim(
+        {released.views(split.train), released.views(split.validation), set_.views(split.test), set_.classes()},
+        settings_for(gnn::victim_parameters(),
+                     {{"model", models[i / splits]}, {"learning_rate", 0.005}, {"backend", backend_}, {"seed", seed}}));
+  });
   Means all;
-  for (const char* model : models) {
+  for (size_t model = 0; model < models.size(); ++model) {
     double skill = 0;
-    for (int index = 0; index < splits; ++index) {
-      const Split split = stratified_split(set_, seed_ + index);
-      const Record scores = gnn::train_victim(
-          {released.views(split.train), released.views(split.validation), set_.views(split.test), set_.classes()},
-          settings_for(gnn::victim_parameters(),
-                       {{"model", model}, {"learning_rate", 0.005}, {"seed", seed_ + index}}));
+    for (const Record& scores : std::span(victims).subspan(model * splits, splits)) {
       const double chance = 1.0 / scores.count("classes");
       const double weight = 1.0 / (splits * static_cast<double>(models.size()));
       skill += weight * (scores.real("balanced_accuracy") - chance);

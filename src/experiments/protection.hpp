@@ -10,7 +10,7 @@ namespace graphveil::experiments {
 class Protection {
  public:
   /// Trains the victims on the clean set, which has been through `choose_features` and must outlive this.
-  Protection(const GraphSet& set, int64_t seed);
+  Protection(const GraphSet& set, int64_t seed, std::string backend);
 
   /// Whether they learn enough from it for a share of that to mean anything.
   [[nodiscard]] bool is_measurable() const;
@@ -27,6 +27,7 @@ class Protection {
 
   const GraphSet& set_;
   int64_t seed_;
+  std::string backend_;
   Means clean_;
 };
 

@@ -2,6 +2,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/core/grad_mode.h>
+#include <ATen/detail/CUDAHooksInterface.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/leaky_relu.h>
@@ -17,6 +18,7 @@
 
 #include "gnn/tensors.hpp"
 #include "graphveil/gnn/backend.hpp"
+#include "graphveil/gnn/device.hpp"
 
 namespace graphveil::gnn {
 namespace {
@@ -67,7 +69,7 @@ Tensor attend(const Input& input, const Tensor& rows, const Tensor& vectors) {
 }
 
 Tensor soft_median(const Input& input, const Tensor& rows) {
-  const Tensor nodes = at::arange(rows.size(0), at::kLong);
+  const Tensor nodes = at::arange(rows.size(0), input.targets.options());
   const Tensor scale = (sum_at_targets(input, input.links) + 1).rsqrt();
   const Tensor targets = at::cat({input.targets, nodes});
   const Tensor sources = at::cat({input.sources, nodes});
@@ -82,14 +84,14 @@ Tensor soft_median(const Input& input, const Tensor& rows) {
   order = order.gather(0, targets.take(order).argsort(true, 0));
   const Tensor exact = weights.to(at::kDouble);
   const Tensor running =
-      (exact / at::zeros({rows.size(0)}, at::kDouble).index_add(0, targets, exact).take(targets)).take(order).cumsum(0);
+      (exact / exact.new_zeros({rows.size(0)}).index_add(0, targets, exact).take(targets)).take(order).cumsum(0);
   const Tensor halves = (nodes.to(at::kDouble) + median_share).expand({rows.size(1), -1}).contiguous();
   const Tensor values = heard.gather(0, order.gather(0, at::searchsorted(running.t().contiguous(), halves).t()));
   // Of the nodes that tie for a median, the first gets its gradient.
   const Tensor holders = sources.unsqueeze(1).where(heard == values.index_select(0, targets), rows.size(0));
-  const Tensor medians =
-      rows.gather(0, at::zeros(rows.sizes(), at::kLong)
-                         .scatter_reduce(0, targets.unsqueeze(1).expand_as(heard), holders, "amin", false));
+  const Tensor medians = rows.gather(
+      0,
+      holders.new_zeros(rows.sizes()).scatter_reduce(0, targets.unsqueeze(1).expand_as(heard), holders, "amin", false));
 
   const Tensor logits = -(heard - medians.index_select(0, targets)).norm(2, 1) / std::sqrt(rows.size(1));
   const Tensor top =
@@ -142,38 +144,55 @@ Tensor loss_of(const Program& program, const Tensor& weights, const Input& input
   return (logits - logits.gather(1, truth)).scatter(1, truth, 0).logsumexp(1).mean();
 }
 
-Input collate(Batch batch, int width) {
-  std::vector<int64_t> targets, sources, graph_of_node, labels, tokens;
-  std::vector<float> features;
-  for (const Sample* sample : batch) {
-    const int64_t first = std::ssize(graph_of_node);
-    for (int node = 0; node < sample->nodes; ++node) {
-      graph_of_node.push_back(std::ssize(labels));
-      for (int entry = sample->offsets[node]; entry < sample->offsets[node + 1]; ++entry) {
-        if (sample->columns[entry] == node) continue;
-        targets.push_back(first + node);
-        sources.push_back(first + sample->columns[entry]);
-      }
+/// One graph on a device.
+struct Resident {
+  Tensor nodes;  ///< Tokens, or rows of features.
+  Tensor ends;   ///< Targets above sources.
+};
+
+Resident upload(const Sample& sample, at::Device device) {
+  std::vector<int64_t> ends;
+  for (int node = 0; node < sample.nodes; ++node) {
+    for (int entry = sample.offsets[node]; entry < sample.offsets[node + 1]; ++entry) {
+      if (sample.columns[entry] != node) ends.insert(ends.end(), {node, sample.columns[entry]});
     }
-    labels.push_back(sample->label);
-    tokens.insert(tokens.end(), sample->tokens.begin(), sample->tokens.end());
-    features.insert(features.end(), sample->features.begin(), sample->features.end());
   }
-  const Tensor rows = tokens.empty() ? to_tensor(features).view({-1, width})
-                                     : at::one_hot(to_tensor(tokens) + 1, width + 1).narrow(1, 1, width).to(at::kFloat);
+  const Tensor nodes = sample.tokens.empty() ? to_tensor(sample.features).view({sample.nodes, -1})
+                                             : to_tensor(sample.tokens).to(at::kLong);
+  return {nodes.to(device), to_tensor(ends).view({std::ssize(ends) / 2, 2}).t().contiguous().to(device)};
+}
+
+/// Of resident graphs, only their sizes and labels travel to the device.
+Input collate(Batch batch, int width, at::Device device) {
+  std::vector<Tensor> nodes, ends;
+  std::vector<int64_t> facts;
+  int64_t first = 0;
+  for (const Sample* sample : batch) {
+    const Resident graph =
+        sample->resident ? *static_cast<const Resident*>(sample->resident.get()) : upload(*sample, device);
+    nodes.push_back(graph.nodes);
+    ends.push_back(graph.ends);
+    facts.insert(facts.end(), {sample->label, sample->nodes, graph.ends.size(1), first});
+    first += sample->nodes;
+  }
+  const std::vector<Tensor> by_graph = to_tensor(facts).view({-1, 4}).t().contiguous().to(device).unbind();
+  Tensor rows = at::cat(nodes);
+  if (rows.dim() == 1) rows = at::one_hot(rows + 1, width + 1).narrow(1, 1, width).to(at::kFloat);
+  Tensor pairs = at::cat(ends, 1);
+  pairs += by_graph[3].repeat_interleave(by_graph[2], 0, pairs.size(1));
   return {rows,
-          to_tensor(targets),
-          to_tensor(sources),
-          rows.new_ones({std::ssize(targets)}),
-          to_tensor(graph_of_node),
-          to_tensor(labels),
+          pairs[0],
+          pairs[1],
+          rows.new_ones({pairs.size(1)}),
+          at::arange(std::ssize(batch), pairs.options()).repeat_interleave(by_graph[1], 0, first),
+          by_graph[0],
           {}};
 }
 
 /// Makes every ordered pair of one graph's nodes an entry, weighted by the flat square matrix `pairs`.
 void link_all_pairs(Input& input, const Tensor& pairs) {
   const int64_t nodes = input.features.size(0);
-  const Tensor all = at::arange(nodes * nodes, at::kLong);
+  const Tensor all = at::arange(nodes * nodes, pairs.options().dtype(at::kLong));
   const Tensor off_diagonal = all.masked_select(all.remainder(nodes + 1) != 0);
   input.targets = off_diagonal.floor_divide(nodes);
   input.sources = off_diagonal.remainder(nodes);
@@ -182,17 +201,25 @@ void link_all_pairs(Input& input, const Tensor& pairs) {
 
 class AtenBackend final : public Backend {
  public:
-  explicit AtenBackend(Program program)
-      : program_(std::move(program)), mean_(at::zeros({program_.weight_count})), square_(mean_.clone()) {}
+  AtenBackend(Program program, at::Device device)
+      : program_(std::move(program)),
+        device_(device),
+        mean_(at::zeros({program_.weight_count}, device)),
+        square_(mean_.clone()) {}
 
   [[nodiscard]] bool merges() const override { return false; }
+  void make_resident(Sample& sample) const override {
+    sample.resident = std::make_shared<Resident>(upload(sample, device_));
+  }
   [[nodiscard]] std::vector<float> weights() const override { return to_vector(weights_); }
-  void set_weights(std::span<const float> weights) override { weights_ = to_tensor(weights).requires_grad_(); }
+  void set_weights(std::span<const float> weights) override {
+    weights_ = to_tensor(weights).to(device_).requires_grad_();
+  }
   [[nodiscard]] std::vector<float> gradient() const override { return to_vector(gradient_); }
 
   float backward(Batch batch, std::span<const float> keep) override {
-    Input input = collate(batch, program_.slots[0].width);
-    if (!keep.empty()) input.keep = to_tensor(keep);
+    Input input = collate(batch, program_.slots[0].width, device_);
+    if (!keep.empty()) input.keep = to_tensor(keep).to(device_);
     const Tensor loss = loss_of(program_, weights_, input);
     gradient_ = torch::autograd::grad({loss}, {weights_})[0];
     return loss.item<float>();
@@ -207,15 +234,15 @@ class AtenBackend final : public Backend {
   }
 
   std::vector<float> logits(Batch batch) override {
-    return to_vector(forward(program_, weights_.detach(), collate(batch, program_.slots[0].width)));
+    return to_vector(forward(program_, weights_.detach(), collate(batch, program_.slots[0].width, device_)));
   }
 
   Sensitivity sensitivity(const Sample& sample, Wanted wanted) override {
-    Input input = collate(std::array{&sample}, program_.slots[0].width);
+    Input input = collate(std::array{&sample}, program_.slots[0].width, device_);
     std::vector<Tensor> leaves = {input.features.requires_grad_()};
     if (wanted.pairs) {
       const int64_t nodes = sample.nodes;
-      leaves.push_back(at::zeros({nodes * nodes}).index_fill(0, input.targets * nodes + input.sources, 1));
+      leaves.push_back(input.links.new_zeros({nodes * nodes}).index_fill(0, input.targets * nodes + input.sources, 1));
       link_all_pairs(input, leaves[1].requires_grad_());
     }
     const auto gradients = torch::autograd::grad({loss_of(program_, weights_.detach(), input)}, leaves);
@@ -227,17 +254,26 @@ class AtenBackend final : public Backend {
 
  private:
   Program program_;
+  at::Device device_;
   Tensor mean_, square_, weights_, gradient_;
 };
 
-const bool registered =
-    Backends::add("aten", {[](const Program& program) { return std::make_unique<AtenBackend>(program); }});
+std::unique_ptr<Backend> on_cpu(const Program& program) { return std::make_unique<AtenBackend>(program, at::kCPU); }
+
+std::unique_ptr<Backend> on_gpu(const Program& program) {
+  const int gpu = gpu_of_this_rank(at::detail::getCUDAHooks().deviceCount());
+  return std::make_unique<AtenBackend>(program, at::Device(at::kCUDA, static_cast<at::DeviceIndex>(gpu)));
+}
+
+const bool registered = Backends::add("aten", {on_cpu}) && Backends::add(cuda_backend, {on_gpu});
 
 }  // namespace
 
 void use_one_thread() { at::set_num_threads(1); }
 
 std::string torch_version() { return TORCH_VERSION; }
+
+void exponentiate(std::span<float> values) { at::from_blob(values.data(), {std::ssize(values)}).exp_(); }
 
 double relaxed_loss(const Program& program, std::span<const double> weights, std::span<const double> pairs,
                     std::span<const double> features, int label) {

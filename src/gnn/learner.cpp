@@ -5,12 +5,14 @@
 
 #include "graphveil/core/linear.hpp"
 #include "graphveil/core/stop.hpp"
+#include "graphveil/core/threads.hpp"
 
 namespace graphveil::gnn {
 
 const Parameter& backend_parameter() {
-  static const Parameter parameter = choice("backend", Backends::has("fused") ? "fused" : "aten", Backends::names(),
-                                            "fused SIMD operations, or the slower plain ATen reference");
+  static const Parameter parameter =
+      choice("backend", Backends::has("fused") ? "fused" : "aten", Backends::names(),
+             "fused SIMD operations, or the slower plain ATen reference; see also device");
   return parameter;
 }
 
@@ -36,10 +38,11 @@ Sample Learner::prepare(const Graph& graph) const {
 Sample Learner::prepare_by_node(const Graph& graph) const { return make_sample(graph, encoding_, program_, false); }
 
 std::vector<Sample> Learner::prepare(const GraphViews& graphs) const {
-  std::vector<Sample> samples;
-  samples.reserve(graphs.size());
-  for (const Graph* graph : graphs) samples.push_back(prepare(*graph));
-  return samples;
+  return threads::map(graphs.size(), [&](size_t i) {
+    Sample sample = prepare(*graphs[i]);
+    backend_->make_resident(sample);
+    return sample;
+  });
 }
 
 void Learner::step(Batch batch, double rate) {

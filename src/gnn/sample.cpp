@@ -54,46 +54,70 @@ Partition refine(const Graph& graph, const std::vector<int>& tokens) {
   return partition;
 }
 
-/// Fills in the CSR structure, and returns the neighbours behind each entry.
+/// Fills in the CSR structure for a row for each node, and returns the neighbours behind each entry.
+std::vector<float> link_nodes(const Graph& graph, Sample& sample) {
+  std::vector<float> counts(graph.neighbours.size() + graph.nodes(), 1);
+  sample.columns.resize(counts.size());
+  int* next = sample.columns.data();
+  for (int node = 0; node < graph.nodes(); ++node) {
+    int* const first = next;
+    int lower = 0;
+    for (const int other : graph.around(node)) {
+      const int above = other > node ? 1 : 0;
+      (next++)[above] = other;
+      lower += 1 - above;
+    }
+    first[lower] = node;
+    counts[sample.offsets[node] + lower] = 0;
+    sample.offsets[node + 1] = static_cast<int>(++next - sample.columns.data());
+  }
+  return counts;
+}
+
+/// The same for merged rows.
 std::vector<float> link_rows(const Graph& graph, const Partition& partition, Sample& sample) {
   std::vector<float> counts;
   std::vector<float> tally(sample.rows());
-  sample.offsets = {0};
   for (int row = 0; row < sample.rows(); ++row) {
     sample.columns.push_back(row);
     for (const int other : graph.around(partition.node_of_row[row])) {
       const int column = partition.row_of_node[other];
       if (tally[column]++ == 0 && column != row) sample.columns.push_back(column);
     }
-    const auto entries = std::span(sample.columns).subspan(sample.offsets.back());
+    const auto entries = std::span(sample.columns).subspan(sample.offsets[row]);
     std::ranges::sort(entries);
     for (const int column : entries) counts.push_back(std::exchange(tally[column], 0));
-    sample.offsets.push_back(static_cast<int>(sample.columns.size()));
+    sample.offsets[row + 1] = static_cast<int>(sample.columns.size());
   }
   sample.columns.shrink_to_fit();
-  // The structure is symmetric and sorted, so a column's entries are met in the order of its own row.
-  std::vector<int> next = sample.offsets;
-  sample.reverse.reserve(counts.size());
-  for (const int column : sample.columns) sample.reverse.push_back(next[column]++);
   return counts;
+}
+
+/// The structure is symmetric and sorted, so a column's entries are met in the order of its own row.
+void link_reverses(Sample& sample) {
+  std::vector<int> next = sample.offsets;
+  sample.reverse.resize(sample.columns.size());
+  std::ranges::transform(sample.columns, sample.reverse.begin(), [&](int column) { return next[column]++; });
 }
 
 void weigh(Rule rule, const std::vector<float>& counts, Sample& sample) {
   std::vector<float>& weights = sample.weights[static_cast<int>(rule)];
   if (!weights.empty()) return;
-  weights = counts;
+  std::vector<float> scales(sample.rows(), 1);
+  if (rule == Rule::symmetric)
+    std::ranges::transform(sample.degrees, scales.begin(), [](float degree) { return 1 / std::sqrt(1 + degree); });
+  weights.resize(counts.size());
+  const float self = rule == Rule::mean ? 0 : 1;
   for (int row = 0; row < sample.rows(); ++row) {
-    for (int entry = sample.offsets[row]; entry < sample.offsets[row + 1]; ++entry) {
+    const float own = rule == Rule::mean ? 1 / std::max(sample.degrees[row], 1.0F) : scales[row];
+    for (int entry = sample.offsets[row], end = sample.offsets[row + 1]; entry < end; ++entry) {
       const int column = sample.columns[entry];
-      if (rule == Rule::mean) weights[entry] /= std::max(sample.degrees[row], 1.0F);
-      if (rule != Rule::mean && column == row) ++weights[entry];
-      if (rule == Rule::symmetric)
-        weights[entry] /= std::sqrt((1 + sample.degrees[row]) * (1 + sample.degrees[column]));
+      weights[entry] = (counts[entry] + self * static_cast<float>(column == row)) * (own * scales[column]);
     }
   }
   std::vector<float>& transposed = sample.transposed[static_cast<int>(rule)];
-  transposed.reserve(weights.size());
-  for (const int entry : sample.reverse) transposed.push_back(weights[entry]);
+  transposed.resize(weights.size());
+  std::ranges::transform(sample.reverse, transposed.begin(), [&](int entry) { return weights[entry]; });
 }
 
 }  // namespace
@@ -104,21 +128,37 @@ BatchSize size_of(Batch batch) {
   return size;
 }
 
+void make_dense(Sample& sample, int features) {
+  if (sample.tokens.empty()) return;
+  sample.features.assign(sample.tokens.size() * features, 0);
+  for (size_t row = 0; row < sample.tokens.size(); ++row) {
+    if (sample.tokens[row] >= 0) sample.features[row * features + sample.tokens[row]] = 1;
+  }
+  sample.tokens.clear();
+}
+
 Sample make_sample(const Graph& graph, const Encoding& encoding, const Program& program, bool merge) {
   Sample sample;
   sample.nodes = graph.nodes();
   sample.label = graph.label;
   const std::vector<int> tokens = encoding.columns() == 1 ? encoding.tokens(graph) : std::vector<int>();
   if (tokens.empty()) sample.features = encoding.dense(graph);
-  const Partition partition = merge && !tokens.empty() ? refine(graph, tokens) : one_row_each(graph.nodes());
+  const bool merged = merge && !tokens.empty();
+  Partition partition = merged ? refine(graph, tokens) : one_row_each(graph.nodes());
 
-  sample.members.resize(partition.node_of_row.size());
+  const size_t rows = partition.node_of_row.size();
+  sample.members.resize(rows);
+  sample.degrees.resize(rows);
+  sample.tokens.resize(tokens.empty() ? 0 : rows);
+  sample.offsets.resize(rows + 1);
   for (const int row : partition.row_of_node) ++sample.members[row];
-  for (const int node : partition.node_of_row) {
-    sample.degrees.push_back(static_cast<float>(graph.degree(node)));
-    if (!tokens.empty()) sample.tokens.push_back(tokens[node]);
+  for (size_t row = 0; row < rows; ++row) {
+    sample.degrees[row] = static_cast<float>(graph.degree(partition.node_of_row[row]));
+    if (!tokens.empty()) sample.tokens[row] = tokens[partition.node_of_row[row]];
   }
-  const std::vector<float> counts = link_rows(graph, partition, sample);
+  const std::vector<float> counts = merged ? link_rows(graph, partition, sample) : link_nodes(graph, sample);
+  link_reverses(sample);
+  sample.row_of_node = std::move(partition.row_of_node);
   for (const Operation& operation : program.operations) {
     if (operation.kind == Kind::aggregate || operation.kind == Kind::soft_median) weigh(operation.rule, counts, sample);
     if (operation.kind == Kind::attend) weigh(Rule::sum, counts, sample);

@@ -21,7 +21,7 @@ at::Tensor to_tensor(const std::vector<Number>& values) {
 }
 
 inline std::vector<float> to_vector(const at::Tensor& tensor) {
-  const at::Tensor dense = tensor.detach().contiguous();
+  const at::Tensor dense = tensor.detach().cpu().contiguous();
   return {dense.const_data_ptr<float>(), dense.const_data_ptr<float>() + dense.numel()};
 }
 

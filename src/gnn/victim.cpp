@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
 #include <set>
 
 #include "graphveil/core/linear.hpp"
 #include "graphveil/core/metrics.hpp"
 #include "graphveil/core/stop.hpp"
+#include "graphveil/core/threads.hpp"
 #include "graphveil/gnn/learner.hpp"
 
 namespace graphveil::gnn {
@@ -20,13 +20,16 @@ constexpr double rate_after_cut = 0.25;
 
 constexpr std::array curve_names = {"train_curve", "validation_curve", "test_curve"};
 
-/// The best weights so far, and the work spent, over all learning rates.
-struct Search {
+/// Training from one learning rate: the best weights, and the work spent.
+struct Attempt {
+  double rate = 0;
   double loss = std::numeric_limits<double>::infinity();
   std::vector<float> weights = {};
-  double rate = 0;
   int64_t epochs = 0, steps = 0;
+  uint64_t visits = 0;
   double seconds = 0;
+  std::array<std::string, 3> curves = {};
+  std::exception_ptr diverged = nullptr;
 };
 
 std::vector<double> rates_to_try(const Record& settings) {
@@ -44,79 +47,84 @@ class Training {
                 settings.integer("seed")},
         victim_(design_),
         train_(victim_.prepare(data.train)),
-        search_{.seconds = preparation_.seconds()},
+        preparation_seconds_(preparation_.seconds()),
         validation_(victim_.prepare(data.validation)),
         test_(victim_.prepare(data.test)) {}
 
   Record run() {
     const std::vector<double> rates = rates_to_try(settings_);
-    size_t diverged = 0;
-    for (const double rate : rates) {
+    const std::vector<Attempt> attempts = threads::map(rates.size(), [&](size_t i) {
+      Attempt attempt{.rate = rates[i]};
       try {
-        train_at(rate);
+        train(attempt);
       } catch (const Diverged&) {
-        if (++diverged == rates.size()) throw;
+        attempt.diverged = std::current_exception();
       }
-    }
-    victim_.backend().set_weights(search_.weights);
+      return attempt;
+    });
+    if (std::ranges::all_of(attempts, [](const Attempt& attempt) { return attempt.diverged != nullptr; }))
+      std::rethrow_exception(attempts.back().diverged);
+    const auto total = [&](auto field) {
+      auto sum = attempts[0].*field;
+      for (const Attempt& attempt : std::span(attempts).subspan(1)) sum += attempt.*field;
+      return sum;
+    };
+    const Attempt& best = *std::ranges::min_element(attempts, {}, &Attempt::loss);
+    victim_.backend().set_weights(best.weights);
     Record measured = test_scores(data_, victim_.logits(test_));
-    measured.set_all({{"validation_loss", search_.loss},
-                      {"chosen_rate", search_.rate},
-                      {"epochs_run", search_.epochs},
-                      {"steps", search_.steps},
-                      {"train_seconds", search_.seconds}});
-    for (size_t i = 0; i < curve_names.size(); ++i)
-      measured.set(curve_names[i], std::string(trim(curves_[search_.rate][i])));
+    measured.set_all({{"validation_loss", best.loss},
+                      {"chosen_rate", best.rate},
+                      {"epochs_run", total(&Attempt::epochs)},
+                      {"steps", total(&Attempt::steps)},
+                      {"train_seconds", preparation_seconds_ + total(&Attempt::seconds)}});
+    for (size_t i = 0; i < curve_names.size(); ++i) measured.set(curve_names[i], std::string(trim(best.curves[i])));
     return measured;
   }
 
  private:
-  void train_at(double first_rate) {
+  void train(Attempt& attempt) const {
     Learner learner(design_);
     Random random(design_.seed, "batches");
     std::vector<const Sample*> order = addresses(train_);
     const int fixed_epochs = settings_.count("epochs");
-    double rate = first_rate;
-    double lowest = std::numeric_limits<double>::infinity();
+    double rate = attempt.rate;
     int flat = 0;
     for (int epoch = 0; fixed_epochs > 0 ? epoch < fixed_epochs : epoch < most_epochs && flat < flat_epochs_before_stop;
          ++epoch) {
       const Stopwatch watch;
       random.shuffle(order);
-      run_epoch(learner, order, rate);
-      search_.seconds += watch.seconds();
-      ++search_.epochs;
+      run_epoch(learner, order, rate, attempt);
+      attempt.seconds += watch.seconds();
+      ++attempt.epochs;
 
       const double loss = learner.loss(validation_);
       if (settings_.text("curves") == "on") {
         const std::array losses = {learner.loss(train_), loss, learner.loss(test_)};
-        for (size_t i = 0; i < losses.size(); ++i) curves_[first_rate][i] += formatted(" {:.4g}", losses[i]);
+        for (size_t i = 0; i < losses.size(); ++i) attempt.curves[i] += formatted(" {:.4g}", losses[i]);
       }
-      flat = loss < lowest ? 0 : flat + 1;
-      lowest = std::min(lowest, loss);
+      flat = loss < attempt.loss ? 0 : flat + 1;
       if (flat > 0 && flat % flat_epochs_before_cut == 0) rate *= rate_after_cut;
-      if (loss < search_.loss) {
-        search_.loss = loss;
-        search_.weights = learner.backend().weights();
-        search_.rate = first_rate;
-      }
+      if (flat > 0) continue;
+      attempt.loss = loss;
+      attempt.weights = learner.backend().weights();
     }
   }
 
-  void run_epoch(Learner& learner, Batch order, double rate) {
+  void run_epoch(Learner& learner, Batch order, double rate, Attempt& attempt) const {
     const size_t size = settings_.count("batch");
     for (size_t first = 0; first < order.size(); first += size) {
       const Batch batch = order.subspan(first, std::min(size, order.size() - first));
       if (!data_.perturb || !data_.perturbed_only) {
         learner.step(batch, rate);
-        ++search_.steps;
+        ++attempt.steps;
       }
       if (!data_.perturb) continue;
-      std::vector<Sample> perturbed;
-      for (const Sample* sample : batch)
-        perturbed.push_back(data_.perturb(learner, *data_.train[sample - train_.data()]));
+      const std::vector<Sample> perturbed = threads::map(batch.size(), [&](size_t i) {
+        return data_.perturb(learner, *data_.train[batch[i] - train_.data()], attempt.visits + i);
+      });
+      attempt.visits += batch.size();
       learner.step(addresses(perturbed), rate);
-      ++search_.steps;
+      ++attempt.steps;
     }
   }
 
@@ -126,9 +134,8 @@ class Training {
   Design design_;
   Learner victim_;
   std::vector<Sample> train_;
-  Search search_;
+  double preparation_seconds_;
   std::vector<Sample> validation_, test_;
-  std::map<double, std::array<std::string, 3>> curves_;  ///< By first rate.
 };
 
 }  // namespace

@@ -2,18 +2,42 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <iterator>
+#include <stdexcept>
+
 #include "graphveil/core/bytes.hpp"
 
 namespace graphveil {
 namespace {
 
-std::vector<Pair> in_one_only(const std::vector<Pair>& first, const std::vector<Pair>& second) {
-  std::vector<Pair> result;
-  result.reserve(first.size() + second.size());
-  std::ranges::set_symmetric_difference(first, second, std::back_inserter(result));
-  return result;
+void flip(const Graph& graph, const std::vector<Pair>& flips, Graph& result) {
+  std::vector<std::pair<int, int>> ends;
+  ends.reserve(2 * flips.size());
+  for (const auto [low, high] : flips) {
+    if (std::min(low, high) < 0 || std::max(low, high) >= graph.nodes())
+      throw std::out_of_range("a flip names no node");
+    if (low != high) ends.insert(ends.end(), {{low, high}, {high, low}});
+  }
+  std::ranges::sort(ends);
+  ends.erase(std::ranges::unique(ends).begin(), ends.end());
+  result.neighbours.resize(graph.neighbours.size() + ends.size());
+  int* next = result.neighbours.data();
+  auto end = ends.begin();
+  for (int node = 0; node < graph.nodes(); ++node) {
+    const std::span<const int> around = graph.around(node);
+    auto from = around.begin();
+    for (; end != ends.end() && end->first == node; ++end) {
+      while (from != around.end() && *from < end->second) *next++ = *from++;
+      if (from != around.end() && *from == end->second) {
+        ++from;
+      } else {
+        *next++ = end->second;
+      }
+    }
+    next = std::copy(from, around.end(), next);
+    result.offsets[node + 1] = static_cast<int>(next - result.neighbours.data());
+  }
+  result.neighbours.resize(result.offsets.back());
 }
 
 }  // namespace
@@ -38,16 +62,22 @@ std::vector<Edits> decode_edits(std::string_view bytes) {
 }
 
 std::vector<Pair> flips_between(const Graph& original, const Graph& changed) {
-  return in_one_only(original.edge_list(), changed.edge_list());
+  std::vector<Pair> flips;
+  std::vector<int> others;
+  for (int node = 0; node < original.nodes(); ++node) {
+    if (std::ranges::equal(original.around(node), changed.around(node))) continue;
+    others.clear();
+    std::ranges::set_symmetric_difference(original.around(node), changed.around(node), std::back_inserter(others));
+    for (const int other : others) {
+      if (node < other) flips.push_back({node, other});
+    }
+  }
+  return flips;
 }
 
 Graph edited(const Graph& graph, const Edits& edits) {
   Graph result = graph;
-  if (!edits.flips.empty()) {
-    std::vector<Pair> flips = edits.flips;
-    std::ranges::sort(flips);
-    result.connect(graph.nodes(), in_one_only(graph.edge_list(), flips));
-  }
+  if (!edits.flips.empty()) flip(graph, edits.flips, result);
   for (const auto [cell, tag] : edits.relabels) result.tags.at(cell) = tag;
   if (!edits.attributes.empty()) result.attributes = edits.attributes;
   return result;

@@ -196,19 +196,35 @@ class TuParser {
         refuse("node {} does not exist: nodes are 1 to {}", node, places_.size());
       return places_[node - 1];
     };
+    // A graph is built as soon as the file leaves it, which keeps only its lines in memory. Lines for it may follow.
+    std::vector<bool> built(sizes_.size());
+    std::vector<Pair> run;
+    int current = 0;
+    const auto end_run = [&] {
+      if (built[current]) edges[current].insert(edges[current].end(), run.begin(), run.end());
+      if (!built[current]) set_.graphs[current].connect(sizes_[current], run);
+      built[current] = true;
+      run.clear();
+    };
     for_each_row<int>(file, 2, [&](auto row) {
       const Place from = place_of(row[0]);
       const Place to = place_of(row[1]);
       if (from.graph != to.graph) {
         refuse("the edge from node {} to node {} joins graphs {} and {}", row[0], row[1], from.graph + 1, to.graph + 1);
       }
-      edges[from.graph].push_back(Pair::of(from.node, to.node));
+      if (from.graph != current) end_run();
+      current = from.graph;
+      run.push_back(Pair::of(from.node, to.node));
       if (details_ != nullptr) details_->arcs[from.graph].push_back({from.node, to.node, lines});
       ++lines;
     });
-    require(!std::ranges::all_of(edges, [](const auto& own) { return own.empty(); }), "{}: the file is empty",
-            file.name);
-    for (size_t i = 0; i < edges.size(); ++i) set_.graphs[i].connect(sizes_[i], std::move(edges[i]));
+    require(lines > 0, "{}: the file is empty", file.name);
+    end_run();
+    for (size_t i = 0; i < edges.size(); ++i) {
+      if (built[i] && edges[i].empty()) continue;
+      std::ranges::copy(set_.graphs[i].edge_list(), std::back_inserter(edges[i]));
+      set_.graphs[i].connect(sizes_[i], std::move(edges[i]));
+    }
     return lines;
   }
 

@@ -36,6 +36,8 @@ bool is_organic(int element) {
   return elements.contains(element);
 }
 
+int usual_valence(int element) { return RDKit::PeriodicTable::getTable()->getDefaultValence(element); }
+
 /// False if the atom is not one to edit.
 bool loosen(RDKit::RWMol& molecule, int index) {
   RDKit::Atom& atom = *molecule.getAtomWithIdx(index);
@@ -48,7 +50,6 @@ bool loosen(RDKit::RWMol& molecule, int index) {
 
 bool apply(const Edits& edits, RDKit::RWMol& molecule) {
   const size_t before = fragments(molecule);
-  RDKit::MolOps::Kekulize(molecule);
   for (const auto [low, high] : edits.flips) {
     if (!loosen(molecule, low) || !loosen(molecule, high)) return false;
     if (molecule.getBondBetweenAtoms(low, high) != nullptr) {
@@ -59,6 +60,8 @@ bool apply(const Edits& edits, RDKit::RWMol& molecule) {
   }
   for (const auto [atom, element] : edits.relabels) {
     if (!loosen(molecule, atom) || !is_organic(element)) return false;
+    // The check at the end would find this too, but far more slowly.
+    if (std::cmp_greater(molecule.getAtomWithIdx(atom)->getDegree(), usual_valence(element))) return false;
     molecule.getAtomWithIdx(atom)->setAtomicNum(element);
   }
   if (fragments(molecule) != before) return false;
@@ -69,10 +72,31 @@ bool apply(const Edits& edits, RDKit::RWMol& molecule) {
     const bool touched =
         std::ranges::count(edits.relabels, index, &Relabel::cell) > 0 ||
         std::ranges::any_of(edits.flips, [&](Pair pair) { return pair.low == index || pair.high == index; });
-    const int usual = RDKit::PeriodicTable::getTable()->getDefaultValence(atom->getAtomicNum());
-    if (touched && std::cmp_greater(atom->getTotalValence(), usual)) return false;
+    if (touched && std::cmp_greater(atom->getTotalValence(), usual_valence(atom->getAtomicNum()))) return false;
   }
   return true;
+}
+
+/// Null if the edits leave no valid molecule.
+Molecule edited_molecule(const std::string& smiles, const Edits& edits) try {
+  if (edits == Edits{}) return parse(smiles);
+  // A cloak tries many edits on one molecule.
+  thread_local std::pair<std::string, Molecule> last;
+  if (last.first != smiles) {
+    Molecule fresh = parse(smiles);
+    if (fresh) RDKit::MolOps::Kekulize(*fresh);
+    last = {smiles, std::move(fresh)};
+  }
+  if (!last.second) return nullptr;
+  RDKit::RWMol molecule(*last.second);
+  if (!apply(edits, molecule)) return nullptr;
+  // Read back, as the owner's users will; that also drops stereo marks which no longer mean anything.
+  Molecule again = parse(RDKit::MolToSmiles(molecule));
+  if (!again || again->getNumAtoms() != molecule.getNumAtoms() || again->getNumBonds() != molecule.getNumBonds())
+    return nullptr;
+  return again;
+} catch (const std::exception&) {
+  return nullptr;
 }
 
 }  // namespace
@@ -95,16 +119,12 @@ std::optional<Graph> graph_of_smiles(const std::string& smiles, Atoms atoms) {
   return graph;
 }
 
+bool stays_valid(const std::string& smiles, const Edits& edits) { return edited_molecule(smiles, edits) != nullptr; }
+
 std::optional<std::string> edited_smiles(const std::string& smiles, const Edits& edits) try {
-  const Molecule molecule = parse(smiles);
+  const Molecule molecule = edited_molecule(smiles, edits);
   if (!molecule) return std::nullopt;
-  if (edits == Edits{}) return RDKit::MolToSmiles(*molecule);
-  if (!apply(edits, *molecule)) return std::nullopt;
-  // Read back, as the owner's users will; that also drops stereo marks which no longer mean anything.
-  const Molecule again = parse(RDKit::MolToSmiles(*molecule));
-  if (!again || again->getNumAtoms() != molecule->getNumAtoms() || again->getNumBonds() != molecule->getNumBonds())
-    return std::nullopt;
-  return RDKit::MolToSmiles(*again);
+  return RDKit::MolToSmiles(*molecule);
 } catch (const std::exception&) {
   return std::nullopt;
 }

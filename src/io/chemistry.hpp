@@ -15,4 +15,7 @@ std::optional<Graph> graph_of_smiles(const std::string& smiles, Atoms atoms);
 /// Nothing if that is no valid molecule, splits or joins fragments, or touches a charged, radical or isotopic atom.
 std::optional<std::string> edited_smiles(const std::string& smiles, const Edits& edits);
 
+/// Whether `edited_smiles` has a result.
+bool stays_valid(const std::string& smiles, const Edits& edits);
+
 }  // namespace graphveil::io

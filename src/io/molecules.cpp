@@ -145,9 +145,7 @@ std::string Molecules::classify(const std::string& name, bool optional) {
   return column && !sheet_.name(*column).empty() ? sheet_.name(*column) : name;
 }
 
-bool Molecules::allows(size_t graph, const Edits& edits) const {
-  return edited_smiles(spelled_[rows_[graph]], edits).has_value();
-}
+bool Molecules::allows(size_t graph, const Edits& edits) const { return stays_valid(spelled_[rows_[graph]], edits); }
 
 std::vector<std::vector<std::string>> Molecules::rows_after(const std::vector<Edits>& edits) {
   std::vector<std::vector<std::string>> rows(1);

@@ -1,15 +1,17 @@
 #include "ppda/guttman.hpp"
 
 #include <Eigen/Cholesky>
-#include <limits>
+#include <algorithm>
+
+#include "ppda/stride.hpp"
 
 namespace graphveil::ppda {
 namespace {
 
 using namespace numeric;
 
-constexpr Index tile = 512;  // clients that go through an iteration together, while they are in cache
-constexpr double tiny = std::numeric_limits<double>::min();
+constexpr Index tile = 512;          // clients that go through an iteration together, while they are in cache
+constexpr double most_growth = 100;  // rounding errors grow by its square
 
 /// A PETSc matrix whose rows on this rank are the memory of `own`.
 OwnedMat wrap(MPI_Comm communicator, Matrix& own) {
@@ -102,40 +104,34 @@ void Guttman::prepare_solver(double tolerance) {
   petsc(KSPSetFromOptions(solver_));
 }
 
-double Guttman::pull_by_anchors(Index first, Index size) {
+bool Guttman::pull_by_anchors(Index first, Index size, std::span<double> stresses) {
   const Index place = independent_ ? 0 : first;
   const Rows client_rows(client_matrix_, first, size);
   Rows share_rows(share_matrix_, place, size);
   Rows pull_rows(pull_matrix_, place, size);
   petsc(MatMatTransposeMult(client_rows.view, anchor_matrix_, MAT_REUSE_MATRIX, PETSC_DETERMINE, &share_rows.view));
   auto clients = clients_.middleRows(first, size);
-  Eigen::ArrayXd norms = Eigen::ArrayXd::Zero(size);
-  for (Index k = 0; k < clients.cols(); ++k) norms += clients.col(k).array().square();
-  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(size);
-  Eigen::ArrayXd present;
-  double stress = 0;
-  for (Index j = 0; j < anchors_.rows(); ++j) {
-    auto column = shares_.col(j).segment(place, size).array();
-    // Below the floor a distance is rounding noise, as it is for a client that sits on an anchor.
-    present = (norms + anchor_norms_(j) - 2 * column).max(1e-15 * anchor_norms_(j) + tiny).sqrt();
-    const auto pull = [&](const auto& wanted, const auto& weight) {
-      stress += (weight * (present - wanted).square()).sum();
-      column = wanted / present;
-      sums += column;
-      column = weight - column;
-    };
-    const auto wanted = observations_.distances.col(j).segment(first, size).array();
-    if (weights_.size() == 0) {
-      pull(wanted, 1.0);
-    } else {
-      pull(wanted.isNaN().select(0, wanted), weights_.col(j).segment(first, size).array());
-    }
-  }
+  Vector scales = Vector::Zero(size);
+  for (Index k = 0; k < clients.cols(); ++k) scales += clients.col(k).cwiseAbs2();
+  std::vector<double> own(stresses.size());
+  const double growth =
+      take_stride({static_cast<size_t>(size), static_cast<size_t>(anchors_.rows()),
+                   observations_.distances.data() + first, static_cast<size_t>(clients_.rows()), anchor_norms_.data(),
+                   gram_.data(), &shares_(place, 0), static_cast<size_t>(shares_.rows()), scales.data()},
+                  own);
+  if (growth > most_growth) return false;
+  std::ranges::transform(stresses, own, stresses.begin(), std::plus());
   petsc(MatMatMult(share_rows.view, anchor_matrix_, MAT_REUSE_MATRIX, PETSC_DETERMINE, &pull_rows.view));
   auto pulls = pulls_.middleRows(place, size);
-  pulls += sums.matrix().asDiagonal() * clients;
+  pulls += scales.asDiagonal() * clients;
   if (independent_) clients = degrees_.segment(first, size).cwiseInverse().eval().asDiagonal() * pulls;
-  return stress;
+  return true;
+}
+
+void Guttman::advance(Index first, Index size, std::span<double> stresses) {
+  if (pull_by_anchors(first, size, stresses)) return;
+  advance(first, size, stresses.first(stresses.size() / 2));
+  advance(first, size, stresses.subspan(stresses.size() / 2));
 }
 
 double Guttman::pull_by_pairs() {
@@ -186,16 +182,28 @@ double Guttman::move_clients_and_anchors() {
   return team_.rank() == 0 ? (present - apart_).squaredNorm() / 2 : 0;
 }
 
-double Guttman::apply() {
+int64_t Guttman::longest_stride() const {
+  if (!independent_ || anchors_.rows() > 2 * anchors_.cols()) return 1;
+  constexpr double work_between_stops = 5e10;  // a second or two
+  const auto anchors = static_cast<double>(anchors_.rows());
+  const double work = static_cast<double>(observations_.clients) * anchors * (anchors + 100);
+  return static_cast<int64_t>(std::clamp(work_between_stops / work, 1.0, 64.0));
+}
+
+std::vector<double> Guttman::apply(int64_t iterations) {
   anchor_norms_ = anchors_.rowwise().squaredNorm();
-  double stress = 0;
+  if (iterations > 1 && gram_.size() == 0) gram_ = anchors_ * anchors_.transpose();
+  std::vector<double> stresses(iterations);
   for (Index first = 0; first < clients_.rows(); first += tile)
-    stress += pull_by_anchors(first, std::min(tile, clients_.rows() - first));
-  if (independent_) return stress;
-  if (has_pairs_) stress += pull_by_pairs();
-  if (apart_.size() > 0) return stress + move_clients_and_anchors();
-  solve_for_clients();
-  return stress;
+    advance(first, std::min(tile, clients_.rows() - first), stresses);
+  if (independent_) return stresses;
+  if (has_pairs_) stresses[0] += pull_by_pairs();
+  if (apart_.size() > 0) {
+    stresses[0] += move_clients_and_anchors();
+  } else {
+    solve_for_clients();
+  }
+  return stresses;
 }
 
 }  // namespace graphveil::ppda

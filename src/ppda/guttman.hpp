@@ -13,12 +13,17 @@ class Guttman {
   Guttman(parallel::Team& team, const Frame& frame, const Observations& observations, Configuration& configuration,
           const SmacofOptions& options);
 
-  /// Collective. Returns this rank's share of the stress before the move.
-  double apply();
+  /// The most iterations that `apply` takes at once; the same on all ranks.
+  [[nodiscard]] int64_t longest_stride() const;
+
+  /// Collective. Returns this rank's share of the stress before each move.
+  std::vector<double> apply(int64_t iterations);
 
  private:
   void prepare_solver(double tolerance);
-  double pull_by_anchors(numeric::Index first, numeric::Index size);
+  /// False, with nothing changed, if so many iterations at once would lose precision.
+  bool pull_by_anchors(numeric::Index first, numeric::Index size, std::span<double> stresses);
+  void advance(numeric::Index first, numeric::Index size, std::span<double> stresses);
   double pull_by_pairs();
   void solve_for_clients();
   double move_clients_and_anchors();
@@ -30,6 +35,7 @@ class Guttman {
   numeric::Matrix weights_;  ///< Clients x anchors; empty if all are 1 and the anchors stay.
   numeric::Vector degrees_;  ///< The diagonal of V11.
   numeric::Vector anchor_norms_;
+  numeric::Matrix gram_;  ///< Of the anchors.
   bool has_pairs_;
   bool independent_;        ///< Each client moves on its own (Eq. 18), so the next two need hold only a tile of them.
   numeric::Matrix shares_;  ///< Clients x anchors: weight - r.

@@ -53,16 +53,31 @@ SmacofResult smacof(parallel::Team& team, const Frame& frame, const Observations
 
   Guttman guttman(team, frame, observations, result.configuration, options);
   Stopwatch since_save;
+  Matrix before_stride;
   while (result.iterations < options.iterations) {
+    // Short at first, for a start that fits already. It follows from the count alone, so a resumed run rounds alike.
+    const int64_t stride =
+        std::min({result.iterations / 2 + 1, guttman.longest_stride(), options.iterations - result.iterations});
+    if (stride > 1 && options.tolerance > 0) before_stride = result.configuration.clients;
+    std::vector<double> totals = guttman.apply(stride);
     // The ranks have to agree on when to save, so their wishes travel with the stress.
-    std::array totals = {guttman.apply(), stop::requested() ? 1.0 : 0.0,
-                         since_save.seconds() > checkpoint.interval_seconds ? 1.0 : 0.0};
+    totals.insert(totals.end(),
+                  {stop::requested() ? 1.0 : 0.0, since_save.seconds() > checkpoint.interval_seconds ? 1.0 : 0.0});
     team.sum(totals);
-    const auto [stress, stopping, due] = totals;
-    if (!std::isfinite(stress)) throw std::runtime_error("SMACOF diverged: the stress is not finite");
-    const double before = std::exchange(result.stress, stress);
-    ++result.iterations;
-    if (options.tolerance > 0 && (stress <= noise || stress >= (1 - options.tolerance) * before)) break;
+    const double stopping = totals[stride];
+    const double due = totals[stride + 1];
+    for (int64_t taken = 1; const double stress : std::span(totals).first(stride)) {
+      if (!std::isfinite(stress)) throw std::runtime_error("SMACOF diverged: the stress is not finite");
+      const double before = std::exchange(result.stress, stress);
+      ++result.iterations;
+      if (options.tolerance > 0 && (stress <= noise || stress >= (1 - options.tolerance) * before)) {
+        if (taken == stride) return result;
+        std::ranges::copy(before_stride.reshaped(), result.configuration.clients.data());
+        guttman.apply(taken);
+        return result;
+      }
+      ++taken;
+    }
 
     if (checkpoint.save && stopping + due > 0 && result.iterations < options.iterations) {
       save(team, result, checkpoint);

@@ -10,7 +10,7 @@
 
 namespace graphveil::cloak {
 
-/// Whether a graph may get these edits, as a molecule may only if it stays one.
+/// Whether a graph may get these edits, as a molecule may only if it stays one. Threads call it at once.
 using Constraint = std::function<bool(size_t graph, const Edits&)>;
 
 /// What a cloak gets to see: the graphs that the owner releases, and never a test graph.

@@ -20,8 +20,8 @@ class Descent {
   Descent(const GraphViews& graphs, const Record& settings, Aim aim);
 
   struct Result {
-    gnn::Sample sample;  ///< With the moved features.
-    std::vector<float> first_gradient;
+    gnn::Sample sample;                 ///< With the moved features.
+    std::vector<float> first_gradient;  ///< By row of the sample.
   };
   Result operator()(gnn::Learner& model, const Graph& graph) const;
 

@@ -14,6 +14,8 @@ struct Defence {
   /// As `gnn::train_victim`.
   std::function<Record(gnn::VictimData data, const Record& settings)> train;
   bool needs_pair_gradients = false;
+  /// Raise it when the results change, so that stored ones are not reused.
+  int revision = 0;
 };
 
 using Defences = Registry<Defence>;

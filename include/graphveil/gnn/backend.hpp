@@ -25,7 +25,7 @@ struct Wanted {
 struct Sensitivity {
   /// Nodes x nodes. Entry (i, j), for i != j, is for the weight (1 on an edge, else 0) with which i hears j.
   std::vector<float> pairs;
-  std::vector<float> features;  ///< Nodes x features.
+  std::vector<float> features;  ///< Rows x features. A row has the sum over its nodes.
 };
 
 /// Holds a program's weights and optimiser state, and runs it. The loss is the mean cross-entropy.
@@ -33,8 +33,10 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// Whether samples may have merged rows, except in `sensitivity`.
+  /// Whether samples may have merged rows, except for the sensitivity to pairs.
   [[nodiscard]] virtual bool merges() const = 0;
+  /// For a sample that will be used often, and not change.
+  virtual void make_resident(Sample& /*sample*/) const {}
   [[nodiscard]] virtual std::vector<float> weights() const = 0;
   virtual void set_weights(std::span<const float> weights) = 0;
 
@@ -45,6 +47,7 @@ class Backend {
 
   /// Graphs x classes.
   virtual std::vector<float> logits(Batch batch) = 0;
+  /// Several threads may call this at once.
   virtual Sensitivity sensitivity(const Sample& sample, Wanted wanted) = 0;
 };
 
@@ -58,6 +61,9 @@ using Backends = Registry<BackendKind>;
 void use_one_thread();
 
 std::string torch_version();
+
+/// In place, in vector registers.
+void exponentiate(std::span<float> values);
 
 /// The loss of one graph in double precision, by the ATen back end, for any real weights on its node pairs.
 /// This is the function whose derivatives `Backend::gradient` and `Backend::sensitivity` give.

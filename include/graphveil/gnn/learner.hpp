@@ -32,8 +32,9 @@ class Learner {
 
   /// For `step` and `logits`.
   [[nodiscard]] Sample prepare(const Graph& graph) const;
+  /// These stay on the back end's device, and must not be changed.
   [[nodiscard]] std::vector<Sample> prepare(const GraphViews& graphs) const;
-  /// With a row for each node, as `Backend::sensitivity` needs.
+  /// With a row for each node, as the sensitivity to pairs needs. It is also quicker to make.
   [[nodiscard]] Sample prepare_by_node(const Graph& graph) const;
 
   /// One step of Adam.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,7 @@ namespace graphveil::gnn {
 struct Sample {
   int nodes = 0;
   int label = 0;
+  std::vector<int> row_of_node;
   std::vector<float> members;   ///< Nodes in each row.
   std::vector<float> degrees;   ///< Of each row's nodes.
   std::vector<int> tokens;      ///< Of each row, for one-hot features.
@@ -29,6 +31,8 @@ struct Sample {
   /// Attention uses those of `Rule::sum`, which count the nodes behind an entry.
   std::array<std::vector<float>, rule_count> weights, transposed;
 
+  std::shared_ptr<const void> resident;  ///< A back end's own copy, on its device.
+
   [[nodiscard]] int rows() const { return static_cast<int>(members.size()); }
 };
 
@@ -38,6 +42,9 @@ struct BatchSize {
   size_t rows = 0, entries = 0;
 };
 BatchSize size_of(Batch batch);
+
+/// Turns tokens into rows of features.
+void make_dense(Sample& sample, int features);
 
 /// Without `merge`, rows are the graph's nodes in their order.
 Sample make_sample(const Graph& graph, const Encoding& encoding, const Program& program, bool merge);

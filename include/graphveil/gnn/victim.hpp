@@ -10,7 +10,8 @@ struct VictimData {
   GraphViews clean = {};  ///< The validation graphs as they were before any cloak; only for a defence that has them.
 
   /// If set, each batch is followed by one of what this makes of its graphs, or with `perturbed_only` replaced by it.
-  std::function<Sample(Learner&, const Graph&)> perturb = nullptr;
+  /// Several threads call it at once. `visit` counts the calls at one learning rate.
+  std::function<Sample(Learner&, const Graph&, uint64_t visit)> perturb = nullptr;
   bool perturbed_only = false;
 
   /// Training and validation graphs.

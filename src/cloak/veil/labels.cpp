@@ -1,11 +1,14 @@
 // All classes but one get a label that is rare in the data. The last gets everyday labels in places where they never
 // are, which no filter by name can find.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
+#include <unordered_map>
 
 #include "cloak/veil/signature.hpp"
 #include "graphveil/core/stop.hpp"
+#include "graphveil/core/threads.hpp"
 
 namespace graphveil::cloak {
 namespace {
@@ -40,11 +43,16 @@ class Labels {
         holders[marker] += each;
       }
       for (const auto [low, high] : graph->edge_list())
-        ++edges_[Pair::of(tag_at(graph->tags, low, 0), tag_at(graph->tags, high, 0))];
+        ++edges_[key_of(tag_at(graph->tags, low, 0), tag_at(graph->tags, high, 0))];
     }
     for (const auto& [marker, share] : holders) {
       rarest.push_back(marker);
       if (marker.column == 0 && share > 0.5) everyday.push_back(marker.tag);
+    }
+    for (const auto [column, beside] : rarest) {
+      if (column > 0) continue;
+      std::ranges::transform(everyday, std::back_inserter(surprises[beside]),
+                             [&](int tag) { return surprise(tag, beside); });
     }
     std::ranges::stable_sort(rarest, {}, [&](Marker marker) { return shares[marker]; });
     for (const Marker marker : rarest) commonest[marker.column] = marker.tag;
@@ -59,16 +67,19 @@ class Labels {
 
   /// Of an edge between two labels of the first column, up to a constant.
   [[nodiscard]] double surprise(int first, int second) const {
-    const auto found = edges_.find(Pair::of(first, second));
+    const auto found = edges_.find(key_of(first, second));
     return found == edges_.end() ? 0 : -std::log1p(found->second * (first == second ? 2 : 1));
   }
 
   int columns;
-  std::vector<int> commonest;  ///< In each column.
-  std::vector<int> everyday;   ///< Those of the first column that most graphs have.
-  std::vector<Marker> rarest;  ///< First.
+  std::vector<int> commonest;                              ///< In each column.
+  std::vector<int> everyday;                               ///< Those of the first column that most graphs have.
+  std::vector<Marker> rarest;                              ///< First.
+  std::unordered_map<int, std::vector<double>> surprises;  ///< Of each everyday label beside this one.
 
  private:
+  static uint64_t key_of(int first, int second) { return std::bit_cast<uint64_t>(Pair::of(first, second)); }
+
   [[nodiscard]] bool fits_most(const Request& request, Marker marker) const {
     constexpr size_t sample = 30;
     int balance = 0;
@@ -82,7 +93,7 @@ class Labels {
     return balance >= 0;
   }
 
-  std::map<Pair, double> edges_;
+  std::unordered_map<uint64_t, double> edges_;
 };
 
 class Marking {
@@ -162,14 +173,18 @@ class Marking {
 
   void place_strangers() {
     std::vector<std::tuple<double, int, int>> choices;
+    std::vector<const std::vector<double>*> surprises(graph_.nodes());
+    for (int node = 0; node < graph_.nodes(); ++node)
+      surprises[node] = &labels_.surprises.at(labels_.tag_at(tags_, node, 0));
+    std::vector<double> gains;
     for (const int node : order_) {
-      for (const int tag : labels_.everyday) {
-        double gain = 0;
-        for (const int other : graph_.around(node)) {
-          const int beside = labels_.tag_at(tags_, other, 0);
-          gain += labels_.surprise(tag, beside) - labels_.surprise(labels_.tag_at(tags_, node, 0), beside);
-        }
-        if (gain > 0) choices.emplace_back(gain, node, tag);
+      gains.assign(labels_.everyday.size(), 0);
+      for (const int other : graph_.around(node)) {
+        const double now = labels_.surprise(labels_.tag_at(tags_, node, 0), labels_.tag_at(tags_, other, 0));
+        for (size_t k = 0; k < gains.size(); ++k) gains[k] += (*surprises[other])[k] - now;
+      }
+      for (size_t k = 0; k < gains.size(); ++k) {
+        if (gains[k] > 0) choices.emplace_back(gains[k], node, labels_.everyday[k]);
       }
     }
     std::ranges::stable_sort(choices, std::greater(), [](const auto& choice) { return std::get<0>(choice); });
@@ -210,12 +225,10 @@ SignatureSource label_signatures(const Request& request) {
   if (labels.rarest.empty()) return nullptr;
   return [&request, labels](int trial, Random& random) -> Signature {
     return [&request, labels, marks = draw_marks(labels, request.classes, trial, random)](std::span<const int> graphs) {
-      std::vector<Edits> all;
-      for (const int index : graphs) {
+      return threads::map(graphs.size(), [&](size_t i) {
         stop::check();
-        all.push_back(Marking(request, index, labels).run(marks));
-      }
-      return all;
+        return Marking(request, graphs[i], labels).run(marks);
+      });
     };
   };
 }

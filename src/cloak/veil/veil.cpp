@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cloak/veil/signature.hpp"
+#include "graphveil/core/threads.hpp"
 #include "graphveil/gnn/victim.hpp"
 
 namespace graphveil::cloak {
@@ -29,11 +30,12 @@ class Trial {
     learned_.resize(std::min(learned_.size(), most_learned));
   }
 
+  [[nodiscard]] std::vector<Edits> edits_by(const Signature& signature) const { return signature(learned_); }
+
   /// What a victim keeps, and half of what it could recover by moving its thresholds.
-  [[nodiscard]] double skill_after(const Signature& signature, const std::string& model, int64_t seed) const {
-    std::vector<Graph> cloaked;
-    for (const Edits& edits : signature(learned_))
-      cloaked.push_back(edited(*request_.graphs[learned_[cloaked.size()]], edits));
+  [[nodiscard]] double skill_after(const std::vector<Edits>& edits, const std::string& model, int64_t seed) const {
+    std::vector<Graph> cloaked =
+        threads::map(edits.size(), [&](size_t i) { return edited(*request_.graphs[learned_[i]], edits[i]); });
     const GraphSet set{std::move(cloaked), {}};
     gnn::Learner victim(
         {{model}, Encoding::fit(set.views()), request_.classes, request_.settings.text("backend"), seed});
@@ -61,27 +63,37 @@ class Trial {
   gnn::VictimData clean_;
 };
 
+struct Candidate {
+  Signature signature;
+  std::vector<Edits> tried;
+  double skill = 0;
+};
+
 std::vector<Edits> craft(const Request& request) {
   SignatureSource source = request.graphs[0]->tags.empty() ? nullptr : label_signatures(request);
   if (!source) source = degree_signatures(request);
   Random random(request.seed(), "veil");
-  std::vector<std::pair<double, Signature>> field(request.settings.count("veil_trials"));
-  for (int trial = 0; auto& entry : field) entry.second = source(trial++, random);
+  std::vector<Candidate> field(request.settings.count("veil_trials"));
+  for (int trial = 0; Candidate& candidate : field) candidate.signature = source(trial++, random);
 
   // Each round tries one more kind of victim, and the worse half drops out.
   const Trial trial(request);
   constexpr std::array models = {"gcn", "gin", "sage", "gat"};
   for (size_t round = 0; field.size() > 1; ++round) {
-    for (auto& [skill, signature] : field)
-      skill += trial.skill_after(signature, models[round % models.size()], static_cast<int64_t>(random.bits() >> 1));
-    std::ranges::stable_sort(field, {}, [](const auto& entry) { return entry.first; });
+    std::vector<int64_t> seeds(field.size());
+    for (int64_t& seed : seeds) seed = static_cast<int64_t>(random.bits() >> 1);
+    threads::for_each(field.size(), [&](size_t i) {
+      if (round == 0) field[i].tried = trial.edits_by(field[i].signature);
+      field[i].skill += trial.skill_after(field[i].tried, models[round % models.size()], seeds[i]);
+    });
+    std::ranges::stable_sort(field, {}, &Candidate::skill);
     field.resize((field.size() + 1) / 2);
   }
 
   // In random order, so that no class gets the last of what the drift allows.
   const std::vector<int> order = random.permutation(request.graphs.size());
   std::vector<Edits> all(order.size());
-  for (auto index = order.begin(); Edits& edits : field[0].second(order)) all[*index++] = std::move(edits);
+  for (auto index = order.begin(); Edits& edits : field[0].signature(order)) all[*index++] = std::move(edits);
   return all;
 }
 

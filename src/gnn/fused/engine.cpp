@@ -18,10 +18,9 @@ void apply_dropout(float* out, const float* in, const float* keep, size_t count)
   }
 }
 
-std::vector<float> without_padding(const float* matrix, size_t rows, int columns) {
-  std::vector<float> result(rows * columns);
-  for (size_t row = 0; row < rows; ++row) std::copy_n(matrix + row * padded(columns), columns, &result[row * columns]);
-  return result;
+float* copy_without_padding(const float* matrix, size_t rows, int columns, float* to) {
+  for (size_t row = 0; row < rows; ++row) to = std::copy_n(matrix + row * padded(columns), columns, to);
+  return to;
 }
 
 }  // namespace
@@ -196,10 +195,7 @@ void Engine::backward(const float* keep, const Targets& targets) {
       kernels::undo_output(gradient, operation.relu ? values_[index + 1].data() : nullptr,
                            weight_gradient(operation.bias), rows, step);
     }
-    if (operation.addend != none) {
-      const float one = 1;  // the gradient as a single long row, times one
-      kernels::multiply(into_gradient(operation.addend), {&one, 0, 0}, gradient, 1, 1, rows * step);
-    }
+    if (operation.addend != none) kernels::add(into_gradient(operation.addend), gradient, rows * step);
     const auto output = operation.input != 0 || targets.features ? into_gradient(operation.input) : kernels::Output{};
     const int width = program_.slots[index + 1].width;
     switch (operation.kind) {
@@ -230,9 +226,8 @@ void Engine::backward(const float* keep, const Targets& targets) {
   first_layer_transposed_ = first_layer_transposed_ || targets.features;
 }
 
-float Engine::loss_and_gradient(Batch batch, std::span<const float> keep, float* gradient) {
+float Engine::loss_and_gradient(Batch batch, std::span<const float> keep, float scale, float* gradient) {
   std::fill_n(gradient, program_.weight_count, 0.0F);
-  const float scale = 1 / static_cast<float>(batch.size());
   float loss = 0;
   for (Batch rest = batch; !rest.empty();) {
     const float* factors =
@@ -242,18 +237,15 @@ float Engine::loss_and_gradient(Batch batch, std::span<const float> keep, float*
     loss += cross_entropy(scale);
     backward(factors, {.weights = gradient});
   }
-  return loss * scale;
+  return loss;
 }
 
-std::vector<float> Engine::logits(Batch batch) {
-  std::vector<float> all;
+void Engine::logits(Batch batch, float* logits) {
   while (!batch.empty()) {
     load(batch);
     forward(nullptr);
-    const std::vector<float> part = without_padding(values_.back().data(), chunk_.size(), program_.classes());
-    all.insert(all.end(), part.begin(), part.end());
+    logits = copy_without_padding(values_.back().data(), chunk_.size(), program_.classes(), logits);
   }
-  return all;
 }
 
 Sensitivity Engine::sensitivity(const Sample& sample, Wanted wanted) {
@@ -265,7 +257,10 @@ Sensitivity Engine::sensitivity(const Sample& sample, Wanted wanted) {
   Sensitivity result;
   if (wanted.pairs) result.pairs.resize(static_cast<size_t>(sample.nodes) * sample.nodes);
   backward(nullptr, {.pairs = wanted.pairs ? &result.pairs : nullptr, .features = wanted.features});
-  if (wanted.features) result.features = without_padding(gradients_[0].data(), sample.nodes, program_.slots[0].width);
+  if (wanted.features) {
+    result.features.resize(static_cast<size_t>(sample.rows()) * program_.slots[0].width);
+    copy_without_padding(gradients_[0].data(), sample.rows(), program_.slots[0].width, result.features.data());
+  }
   return result;
 }
 

@@ -18,9 +18,9 @@ class Engine {
   /// To be called after each change to the weights.
   void weights_changed() { stale_ = true; }
 
-  /// Returns the mean loss, and writes its gradient.
-  float loss_and_gradient(Batch batch, std::span<const float> keep, float* gradient);
-  std::vector<float> logits(Batch batch);
+  /// Returns the summed loss, and writes `scale` times its gradient.
+  float loss_and_gradient(Batch batch, std::span<const float> keep, float scale, float* gradient);
+  void logits(Batch batch, float* logits);
   Sensitivity sensitivity(const Sample& sample, Wanted wanted);
 
  private:

@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
 
-// Scalable vectors cannot be kept in arrays, and the other targets left out add nothing for float arithmetic.
-#define HWY_DISABLED_TARGETS \
-  (HWY_ALL_SVE | HWY_RVV | HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
+#include "core/simd_targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "gnn/fused/kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
+
+#include "core/simd_product.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace graphveil::gnn::kernels::HWY_NAMESPACE {
@@ -40,44 +41,20 @@ HWY_INLINE void put(const Output& output, Vector value, size_t row_start, size_t
   hn::StoreU(value, tag, output.out + row_start + column);
 }
 
-/// `height` rows of the product, from `row` on; then the rest in lower tiles.
-template <size_t height, size_t vectors>
-HWY_INLINE void multiply_rows(const Output& output, Strided left, const float* right, size_t row, size_t rows,
-                              size_t inner, size_t width, size_t column) {
-  for (; row + height <= rows; row += height) {
-    Vector sums[height * vectors];  // NOLINT(modernize-avoid-c-arrays)
-    HWY_UNROLL(32) for (Vector& sum : sums) sum = hn::Zero(tag);
-    const float* factors = left.data + row * left.row_step;
-    for (size_t k = 0; k < inner; ++k, factors += left.column_step) {
-      Vector loaded[vectors];  // NOLINT(modernize-avoid-c-arrays)
-      HWY_UNROLL(4)
-      for (size_t v = 0; v < vectors; ++v) loaded[v] = hn::LoadU(tag, right + k * width + column + v * lanes);
-      HWY_UNROLL(8) for (size_t r = 0; r < height; ++r) {
-        const Vector factor = hn::Set(tag, factors[r * left.row_step]);
-        HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) {
-          sums[r * vectors + v] = hn::MulAdd(factor, loaded[v], sums[r * vectors + v]);
-        }
-      }
-    }
-    HWY_UNROLL(32) for (size_t i = 0; i < height * vectors; ++i) {
-      put(output, sums[i], (row + i / vectors) * width, column + i % vectors * lanes);
-    }
-  }
-  if constexpr (height > 1) multiply_rows<height / 2, vectors>(output, left, right, row, rows, inner, width, column);
-}
-
 void multiply(const Output& target, Strided left, const float* right, size_t rows, size_t inner, size_t width) {
   constexpr size_t height = lanes == 16 ? 8 : 6;  // AVX-512 has 32 registers, and AVX2 16
   const Output output = target;                   // a copy, which no store can alias
   for_each_tile<2>(width, [&]<size_t vectors>(hwy::SizeTag<vectors>, size_t column) HWY_ATTR {
-    multiply_rows<height, vectors>(output, left, right, 0, rows, inner, width, column);
+    simd::HWY_NAMESPACE::multiply_rows<height, vectors>(tag, left, right, 0, rows, inner, width, column,
+                                                        [&](Vector value, size_t row_start, size_t at)
+                                                            HWY_ATTR { put(output, value, row_start, at); });
   });
 }
 
 void multiply_sparse(const Output& target, Sparse left, const float* right, size_t rows, size_t width) {
   const Output output = target;
   for_each_tile<4>(width, [&]<size_t vectors>(hwy::SizeTag<vectors>, size_t column) HWY_ATTR {
-    const auto add = [&](Vector* sums, int entry) HWY_ATTR {
+    const auto include = [&](Vector* sums, int entry) HWY_ATTR {
       const Vector weight = hn::Set(tag, left.weights[entry]);
       const float* from = right + left.columns[entry] * width + column;
       HWY_UNROLL(4)
@@ -89,15 +66,20 @@ void multiply_sparse(const Output& target, Sparse left, const float* right, size
       const int end = left.offsets[row + 1];
       int entry = left.offsets[row];
       for (; entry + 1 < end; entry += 2) {
-        add(sums, entry);
-        add(sums + vectors, entry + 1);
+        include(sums, entry);
+        include(sums + vectors, entry + 1);
       }
-      if (entry < end) add(sums, entry);
+      if (entry < end) include(sums, entry);
       HWY_UNROLL(4) for (size_t v = 0; v < vectors; ++v) {
         put(output, hn::Add(sums[v], sums[vectors + v]), row * width, column + v * lanes);
       }
     }
   });
+}
+
+void add(const Output& target, const float* values, size_t count) {
+  const Output output = target;
+  for (size_t i = 0; i < count; i += lanes) put(output, hn::LoadU(tag, values + i), i, 0);
 }
 
 void gather(const Output& target, const int* index, const float* scales, const float* from, size_t rows, size_t width) {
@@ -248,7 +230,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace graphveil::gnn::kernels {
 
+// LibTorch's switch holds for all of graphveil's kernels too.
+const bool limited_to_avx2 = [] {
+  const char* limit = std::getenv("ATEN_CPU_CAPABILITY");
+  if (limit == nullptr || std::string_view(limit) != "avx2") return false;
+  hwy::DisableTargets(HWY_AVX2 - 1);
+  return true;
+}();
+
 HWY_EXPORT(multiply);
+HWY_EXPORT(add);
 HWY_EXPORT(multiply_sparse);
 HWY_EXPORT(gather);
 HWY_EXPORT(scatter);
@@ -265,6 +256,7 @@ void multiply(const Output& output, Strided left, const float* right, size_t row
 void multiply_sparse(const Output& output, Sparse left, const float* right, size_t rows, size_t width) {
   HWY_DYNAMIC_DISPATCH(multiply_sparse)(output, left, right, rows, width);
 }
+void add(const Output& output, const float* values, size_t count) { HWY_DYNAMIC_DISPATCH(add)(output, values, count); }
 void gather(const Output& output, const int* index, const float* scales, const float* from, size_t rows, size_t width) {
   HWY_DYNAMIC_DISPATCH(gather)(output, index, scales, from, rows, width);
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "core/strided.hpp"
 #include "graphveil/gnn/backend.hpp"
 
 /// The SIMD kernels, each written once and compiled for several instruction sets; the best is chosen at run time.
@@ -20,11 +21,7 @@ struct Output {
   }
 };
 
-/// A matrix of any layout, and so also a transposed one.
-struct Strided {
-  const float* data;
-  size_t row_step, column_step;
-};
+using Strided = simd::Strided<float>;
 
 struct Sparse {
   const int* offsets;
@@ -37,6 +34,9 @@ void multiply(const Output& output, Strided left, const float* right, size_t row
 
 /// left (sparse) times right.
 void multiply_sparse(const Output& output, Sparse left, const float* right, size_t rows, size_t width);
+
+/// The result is `values` itself, as one column of vectors.
+void add(const Output& output, const float* values, size_t count);
 
 /// Row i of the result is scales[i] times row index[i] of `from`.
 void gather(const Output& output, const int* index, const float* scales, const float* from, size_t rows, size_t width);

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "graphveil/core/parameter.hpp"
+
+namespace graphveil::gnn {
+
+/// The name of the ATen back end on a GPU.
+constexpr const char* cuda_backend = "aten-cuda";
+
+const Parameter& device_parameter();
+
+/// Makes `backend` and `device` agree. Refuses CUDA if LibTorch was built without it, but does not look for a GPU: a
+/// login node that plans a job has none.
+void settle_device(Record& settings);
+
+/// The ranks of a node take its GPUs in turn.
+int gpu_of_this_rank(int gpus);
+
+}  // namespace graphveil::gnn
