@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(graphveil VERSION 0.2.0 LANGUAGES C CXX)
+project(graphveil VERSION 0.3.0 LANGUAGES C CXX)
 
 option(GRAPHVEIL_TESTS "Build the tests" OFF)
 option(GRAPHVEIL_TORCH_ONLY "Build only the parts from core to detect, which need LibTorch alone" OFF)
@@ -11,6 +11,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_library(graphveil_warnings INTERFACE)
@@ -44,6 +45,7 @@ graphveil_part(detect autoencoders.cpp blocks.cpp contrastive.cpp detector.cpp f
 
 if(NOT GRAPHVEIL_TORCH_ONLY)
   include(cmake/Program.cmake)
+  include(cmake/Install.cmake)
 endif()
 
 if(GRAPHVEIL_TESTS)

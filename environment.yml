@@ -26,6 +26,11 @@ dependencies:
   - slepc=3.25=real*
   - tomlplusplus=3.3
   - xxhash=0.8
+  # The report
+  - h5py=3
+  - matplotlib-base=3
+  - pandas=3
+  - python=3.13
   # Build
   - ccache=4
   - cmake=4
@@ -36,13 +41,11 @@ dependencies:
   - clang=22.1
   - clang-tools=22.1
   - gtest=1.18
-  - h5py=3
   - mypy=1.20
   - networkx=3
   - openpyxl=3
   - pyarrow-core=25
   - pytest=9
-  - python=3.13
   - ruff=0.16
   - shellcheck=0.11
   - xlwt=1.3

@@ -10,3 +10,4 @@ dependencies:
   - pytorch=2.14=cpu*
   - pytorch_geometric=2.7
   - scikit-learn
+  - time

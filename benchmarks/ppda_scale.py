@@ -1,16 +1,13 @@
 """PPDA's speed and memory, beside peers on the same two cores. Run it on a quiet machine."""
 
 import argparse
-import csv
-import resource
 import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
-from common import ROOT, json_of, output_of, print_header, print_row
-from ppda_tables import TABLE_1
+from common import ROOT, json_of, print_header, print_row
 
 PEERS = (sys.executable, ROOT / "benchmarks/ppda_peers.py")
 RANKS = 2
@@ -36,7 +33,7 @@ def million(scratch: Path, _data: Path) -> None:
         log.write_text("")
         command = ("graphveil", "ppda", "evaluate", table, "--compare", "labels", "--json")
         start = time.perf_counter()
-        result = json_of("mpirun", "-n", RANKS, sys.executable, __file__, "--measure", log, *command)
+        result = json_of("mpirun", "-n", RANKS, "time", "--format", "%M", "--append", "--output", log, *command)
         seconds = time.perf_counter() - start
         gigabytes = sum(map(int, log.read_text().split())) * 1024 / 1e9
         scores = (f"{value:.3f}" for value in (result["neighbour_recall"], result["nmi"], peer["nmi"]))
@@ -50,27 +47,6 @@ def smacof_ranks(_scratch: Path, _data: Path) -> None:
     print(f"500 SMACOF iterations: {one:.2f} s on 1 rank, {two:.2f} s on 2 ({one / two:.2f}x)")
 
 
-def numpy_smacof(scratch: Path, _data: Path) -> None:
-    print_header("Graph", "Paper's error", "Ours", "NumPy Eq. 18", "Ratio")
-    for graph, dimension in (("er", 200), ("ba", 400), ("rgg", 700)):
-        # Blind anchors place the generated rows exactly, which gives both programs one table.
-        placed, split, table, ordered = (
-            scratch / f"{graph}-{name}.csv" for name in ("placed", "split", "table", "ordered")
-        )
-        evaluated(graph, "--clients", 1000 + dimension - 1, "--write-embedding", placed)
-        rows = [",".join(row[1:-1]) for row in list(csv.reader(placed.read_text().splitlines()))[1:]]
-        table.write_text("\n".join(rows))
-        own = evaluated(table, "--protocol", "paper", "--anchors", dimension - 1, "--write-embedding", split)
-        clients = {int(row["row"]) for row in csv.DictReader(split.read_text().splitlines())}
-        ordered.write_text("\n".join(rows[row] for row in sorted(range(len(rows)), key=lambda row: row not in clients)))
-
-        error = TABLE_1[graph, 1000][0]
-        peer = json_of(*PEERS, "smacof", ordered, "--clients", 1000, "--error", error)
-        ours = f"{own['relative_error']:.4f} in {own['embed_seconds']:.3f} s"
-        theirs = f"{peer['error']:.4f} in {peer['seconds']:.1f} s, {peer['iterations']} iterations"
-        print_row([graph.upper(), error, ours, theirs, f"{peer['seconds'] / own['embed_seconds']:.0f}x"])
-
-
 def scikit_learn(_scratch: Path, data: Path) -> None:
     print_header("Table", "Ours, private", "scikit-learn", "Ratio", "scikit-learn without its imports")
     for name in ("letter", "mnist_test"):
@@ -81,15 +57,8 @@ def scikit_learn(_scratch: Path, data: Path) -> None:
         print_row([name, *cells, f"{peer['seconds'] / own['seconds']:.1f}x", f"{peer['working_seconds']:.2f} s"])
 
 
-def measure(log: Path, command: list[str]) -> None:
-    """Stands in for one rank, and notes its peak memory in KiB."""
-    print(output_of(*command), end="")
-    with log.open("a") as file:
-        print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=file)
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (million, smacof_ranks, numpy_smacof, scikit_learn)}
+    parts = {part.__name__: part for part in (million, smacof_ranks, scikit_learn)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=list(parts), help="all by default")
     parser.add_argument(
@@ -103,7 +72,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--measure"]:
-        measure(Path(sys.argv[2]), sys.argv[3:])
-    else:
-        main()
+    main()

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import MODELS, ROOT, json_of, output_of, print_header, print_row, rows_of
+from common import MODELS, PAPERS_SETS, ROOT, json_of, output_of, print_header, print_row, rows_of
 
 Row = dict[str, Any]
-PAPERS_SETS = ("MUTAG", "ENZYMES", "PROTEINS", "IMDB-BINARY", "IMDB-MULTI", "COLLAB")
 RIVALS = ("subinj", "veil")
 
 
@@ -142,7 +141,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a folder with tu/NAME.zip")
     parser.add_argument("--output", type=Path, help="the sweeps' folder, which is kept and resumed")
-    parser.add_argument("--peer", type=Path, help="see docs/benchmarks.md")
+    parser.add_argument("--peer", type=Path, help="see docs/performance.md")
     arguments = parser.parse_args()
     if arguments.output:
         for job in ("veil", "veil-robustness"):

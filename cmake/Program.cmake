@@ -50,11 +50,11 @@ graphveil_part(sweep agenda.cpp dispatcher.cpp folder.cpp grid.cpp guard.cpp job
 graphveil_part(sites key.cpp receipt.cpp server.cpp share.cpp site.cpp
   USES ppda io store PRIVATE HighFive::HighFive nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 graphveil_part(experiments cloak_commands.cpp cloak_experiment.cpp cloak_steps.cpp data.cpp destination.cpp
-  detect_experiment.cpp fetch.cpp inspection.cpp label_pair.cpp molecules_experiment.cpp owner.cpp
+  detect_experiment.cpp fetch.cpp inspection.cpp label_pair.cpp molecules_experiment.cpp owner.cpp pictures.cpp
   ppda_experiment.cpp ppda_output.cpp protection.cpp published.cpp release.cpp summary.cpp
   USES defence detect sites sweep)
-graphveil_part(cli audit_output.cpp build.cpp command.cpp data_commands.cpp graph_commands.cpp main.cpp output.cpp
-  ppda_commands.cpp sweep_commands.cpp
+graphveil_part(cli audit_output.cpp build.cpp bundled.cpp command.cpp data_commands.cpp graph_commands.cpp main.cpp
+  output.cpp ppda_commands.cpp sweep_commands.cpp
   USES experiments PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 
 set(generated "${PROJECT_BINARY_DIR}/generated")
@@ -66,4 +66,3 @@ target_include_directories(graphveil_cli_objects SYSTEM PRIVATE "${generated}")
 
 add_executable(graphveil src/main.cpp)
 target_link_libraries(graphveil PRIVATE graphveil::cli graphveil_warnings)
-install(TARGETS graphveil)

@@ -1,1 +1,1 @@
-"""Python's side of graphveil. Import `graphveil.networkx` or `graphveil.pyg` to convert graphs."""
+"""Python's side of graphveil: `graphveil.report` reads results; `graphveil.networkx` and `.pyg` convert graphs."""

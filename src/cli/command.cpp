@@ -77,7 +77,7 @@ std::optional<Arguments> parse(const Command& command, const std::vector<std::st
               << described << "\nExample:\n  " << command.example << '\n';
     return std::nullopt;
   }
-  const size_t due = split(command.operand, ' ').size();
+  const size_t due = command.operand.empty() ? 0 : split(command.operand, ' ').size();
   require(operands.size() == due || (operands.size() > due && command.operand.ends_with("...")),
           "{} operand(s) due, not {}; usage: {}", due, operands.size(), usage);
   arguments.operands = std::move(operands);

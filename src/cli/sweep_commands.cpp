@@ -2,10 +2,13 @@
 #include <iostream>
 
 #include "cli/build.hpp"
+#include "cli/bundled.hpp"
 #include "cli/output.hpp"
 #include "graphveil/core/stop.hpp"
 #include "graphveil/experiments/cloak.hpp"
 #include "graphveil/parallel/session.hpp"
+#include "graphveil/store/file.hpp"
+#include "graphveil/sweep/job.hpp"
 #include "graphveil/sweep/sweep.hpp"
 
 namespace graphveil::cli {
@@ -15,7 +18,7 @@ using Takes = Option::Takes;
 
 sweep::Options sweep_options(const Arguments& arguments) {
   sweep::Options options;
-  options.job = arguments.operand();
+  options.job = find_job(arguments.operand());
   options.folder = arguments.has("dry-run") ? arguments.text("output") : arguments.required("output");
   options.data_folder = arguments.text("data");
   options.overrides = arguments.all("set");
@@ -90,7 +93,23 @@ void print_summary(const sweep::Summary& summary, const Arguments& arguments) {
   std::cout.flush();
 }
 
+ExitStatus list_jobs(const Arguments& arguments) {
+  std::vector<std::filesystem::path> files = store::files_in(bundled_jobs(), ".toml");
+  std::ranges::sort(files);
+  Record jobs = {{"folder", bundled_jobs().string()}};
+  for (const std::filesystem::path& file : files) {
+    const std::string text = store::read_file(file);
+    jobs.set(file.stem().string(), std::string(text.starts_with('#') ? trim(split(text, '\n')[0].substr(1)) : ""));
+  }
+  print(jobs, arguments);
+  return exit_done;
+}
+
 ExitStatus run_sweep(const Arguments& arguments) {
+  if (arguments.has("print-job")) {
+    std::cout << sweep::read_job(find_job(arguments.operand())).text;
+    return exit_done;
+  }
   if (!arguments.has("dry-run")) stop::on_signals();
   const sweep::Options options = sweep_options(arguments);
   if (arguments.has("dry-run") && parallel::launched_copies() == 1) {
@@ -137,7 +156,8 @@ ExitStatus export_results(const Arguments& arguments) {
     return exit_done;
   }
   require(!arguments.has("output"), "--output is for --cloak; tables go to standard output");
-  std::vector<store::Table> tables = folder.tables();
+  std::vector<store::Table> tables =
+      arguments.has("planned") ? sweep::planned_tables(folder.manifest()) : folder.tables();
   if (arguments.has("table")) {
     Parameter known = choice("table", "", {}, "");
     for (const store::Table& table : tables) known.choices.push_back(table.name);
@@ -155,42 +175,52 @@ ExitStatus export_results(const Arguments& arguments) {
 }  // namespace
 
 std::vector<Command> sweep_commands() {
-  return {{.name = "sweep",
-           .operand = "JOB.toml",
-           .purpose = "Run or resume a job's cells, alone or under mpirun",
-           .example = "mpirun -n 4 graphveil sweep jobs/demo.toml -o out --set seed=0..9",
-           .options = {{"output,o", Takes::value, "DIR", "the sweep's folder"},
-                       data_option(),
-                       {"dry-run", Takes::nothing, "", "check the job and its data, and print what is left to do"},
-                       {"set", Takes::values, "KEY=VALUES",
-                        "replace a key's values in every grid, as in model=gcn,gat or seed=0..9"},
-                       {"seed", Takes::value, "VALUES", "short for --set seed=VALUES"},
-                       {"redo", Takes::values, "KEY=VALUES", "compute these cells again, and what depends on them"},
-                       {"retry-failed", Takes::nothing, "", "run failed cells again"},
-                       {"prepare", Takes::nothing, "",
-                        "apply --redo and --retry-failed, and leave the work to a later run"},
-                       {"shard", Takes::value, "I/N", "run one of N parts of the job; I counts from 0 or from 1"},
-                       {"time-limit", Takes::value, "TIME", "stop, resumable, after 90s, 15m, 2h or 1:30:00"}},
-           .parameters = {},
-           .parallel = true,
-           .run = run_sweep},
-          {.name = "status",
-           .operand = "DIR",
-           .purpose = "Count a sweep's done, running, failed and remaining cells",
-           .example = "graphveil status out",
-           .options = {},
-           .parameters = {},
-           .run = show_status},
-          {.name = "export",
-           .operand = "DIR",
-           .purpose = "Print a sweep's finished rows as CSV, or write out one of its cloaks",
-           .example = "graphveil export out --table cloak > cloak.csv",
-           .options = {{"table", Takes::value, "NAME", "one experiment's table, and not all under one header"},
-                       {"cloak", Takes::value, "KEY=VALUE,...", "write the graphs of the cloak that these keys pick"},
-                       {"output,o", Takes::value, "DIR", "a new folder for --cloak"},
-                       data_option()},
-           .parameters = {},
-           .run = export_results}};
+  return {
+      {.name = "sweep",
+       .operand = "JOB.toml",
+       .purpose = "Run or resume a job's cells, alone or under mpirun",
+       .example = "mpirun -n 4 graphveil sweep jobs/demo.toml -o out --set seed=0..9",
+       .options = {{"output,o", Takes::value, "DIR", "the sweep's folder"},
+                   data_option(),
+                   {"dry-run", Takes::nothing, "", "check the job and its data, and print what is left to do"},
+                   {"print-job", Takes::nothing, "", "print the job file with all that it includes, and run nothing"},
+                   {"set", Takes::values, "KEY=VALUES",
+                    "replace a key's values in every grid, as in model=gcn,gat or seed=0..9"},
+                   {"seed", Takes::value, "VALUES", "short for --set seed=VALUES"},
+                   {"redo", Takes::values, "KEY=VALUES", "compute these cells again, and what depends on them"},
+                   {"retry-failed", Takes::nothing, "", "run failed cells again"},
+                   {"prepare", Takes::nothing, "",
+                    "apply --redo and --retry-failed, and leave the work to a later run"},
+                   {"shard", Takes::value, "I/N", "run one of N parts of the job; I counts from 0 or from 1"},
+                   {"time-limit", Takes::value, "TIME", "stop, resumable, after 90s, 15m, 2h or 1:30:00"}},
+       .parameters = {},
+       .parallel = true,
+       .run = run_sweep},
+      {.name = "jobs",
+       .operand = "",
+       .purpose = "List the bundled jobs, which sweep takes by name",
+       .example = "graphveil jobs",
+       .options = {},
+       .parameters = {},
+       .run = list_jobs},
+      {.name = "status",
+       .operand = "DIR",
+       .purpose = "Count a sweep's done, running, failed and remaining cells",
+       .example = "graphveil status out",
+       .options = {},
+       .parameters = {},
+       .run = show_status},
+      {.name = "export",
+       .operand = "DIR",
+       .purpose = "Print a sweep's finished rows as CSV, or write out one of its cloaks",
+       .example = "graphveil export out --table cloak > cloak.csv",
+       .options = {{"table", Takes::value, "NAME", "one experiment's table, and not all under one header"},
+                   {"planned", Takes::nothing, "", "the settings of every cell, finished or not"},
+                   {"cloak", Takes::value, "KEY=VALUE,...", "write the graphs of the cloak that these keys pick"},
+                   {"output,o", Takes::value, "DIR", "a new folder for --cloak"},
+                   data_option()},
+       .parameters = {},
+       .run = export_results}};
 }
 
 }  // namespace graphveil::cli

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "experiments/summary.hpp"
 #include "graphveil/core/bytes.hpp"
@@ -19,10 +20,27 @@ constexpr int generators_version = 1;
 constexpr int usual_clients = 450;
 constexpr int64_t most_generated_values = 500'000'000;
 
-Parameters parameters() {
+Parameters task_parameters() {
   return Parameters{dataset_parameter("a table, the name of one, or a generator: er, ba, rgg or blobs")} +
          ppda::evaluation_parameters() + rows_parameters() +
          Parameters{{"ranks", 1, "ranks that work together on the cell", 1, 1e6}};
+}
+
+Parameters parameters() {
+  return task_parameters() + Parameters{{"stand_in_for", "", "a table that takes the place of dataset if it is there"}};
+}
+
+void prefer_real_data(Record& cell, const fs::path& data_folder) {
+  const std::string real = cell.text("stand_in_for");
+  if (real.empty()) return;
+  try {
+    locate_data(real, data_folder);
+    cell.set_all({{"dataset", real}, {"stand_in_for", ""}});
+  } catch (const InputError& error) {
+    static std::set<std::string> told;
+    if (told.insert(real).second)
+      note(formatted("{} is a STAND-IN for {}: {}", cell.text("dataset"), real, error.what()));
+  }
 }
 
 struct Outline {
@@ -91,11 +109,13 @@ double estimated_seconds(const ppda::Shape& shape, const cluster::Options& optio
 }
 
 sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
+  static const Parameters of_task = task_parameters();
+  prefer_real_data(cell, data_folder);
   const ppda::Generator* generator = ppda::find_generator(cell.text("dataset"));
   // A row must not show a setting that its data set has no use for.
   cell.set_all(generator == nullptr ? Record{{"clients", 0}, {"dimension", 0}}
                                     : Record{{"label", ""}, {"ignore", ""}, {"sheet", ""}, {"schema", ""}});
-  Record settings = cell;
+  Record settings = select(cell, of_task);
   const Outline outline =
       generator != nullptr ? generated_outline(*generator, settings) : table_outline(cell, data_folder);
   const std::string& name = outline.data.name;
@@ -117,19 +137,7 @@ sweep::Recipe plan(Record& cell, const fs::path& data_folder) {
 }
 
 sweep::Outcome run(const sweep::Context& context) {
-  const Record& settings = context.settings;
-  if (ppda::find_generator(settings.text("dataset")) != nullptr) {
-    return {ppda::evaluate(context.team, load_rows(settings, {}, false), settings, context.checkpoint)};
-  }
-  static std::string held;  // a rank keeps the table that it used last
-  static FeatureTable table;
-  if (held != context.data_hash) {
-    held.clear();
-    table = load_as_planned(settings.text("dataset"), context.data_hash,
-                            [&] { return load_rows(settings, context.data_folder, false); });
-    held = context.data_hash;
-  }
-  return {ppda::evaluate(context.team, table, settings, context.checkpoint)};
+  return {ppda::evaluate(context.team, rows_for(context), context.settings, context.checkpoint)};
 }
 
 std::string summary(const store::Table& table) {
@@ -168,6 +176,20 @@ FeatureTable load_rows(const Record& settings, const fs::path& data_folder, bool
   Record settled = settings;
   const Outline outline = generated_outline(*generator, settled);
   return ppda::generate(*generator, outline.rows, static_cast<int>(outline.columns), settings.integer("seed"));
+}
+
+const FeatureTable& rows_for(const sweep::Context& context) {
+  static std::string held;
+  static FeatureTable table;
+  const std::string& name = context.settings.text("dataset");
+  if (held == context.data_hash) return table;
+  held.clear();
+  table = {};
+  const auto load = [&] { return load_rows(context.settings, context.data_folder, false); };
+  if (ppda::find_generator(name) != nullptr) return table = load();
+  table = load_as_planned(name, context.data_hash, load);
+  held = context.data_hash;
+  return table;
 }
 
 Record with_generated_anchors(Record settings) {

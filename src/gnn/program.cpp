@@ -64,7 +64,7 @@ int Builder::aggregate(int input, Rule rule, Finish finish) {
 
 int Builder::attend(int input, Finish finish) {
   const Block vectors = allocate(2, width_, std::sqrt(6.0 / (1 + width_)));
-  return append({.kind = Kind::attend, .input = input, .weight = vectors}, finish);
+  return append({.kind = Kind::attend, .input = input, .rule = Rule::sum, .weight = vectors}, finish);
 }
 
 int Builder::soft_median(int input, Finish finish) {

@@ -95,6 +95,7 @@ std::vector<float> link_rows(const Graph& graph, const Partition& partition, Sam
 
 /// The structure is symmetric and sorted, so a column's entries are met in the order of its own row.
 void link_reverses(Sample& sample) {
+  if (!sample.reverse.empty()) return;
   std::vector<int> next = sample.offsets;
   sample.reverse.resize(sample.columns.size());
   std::ranges::transform(sample.columns, sample.reverse.begin(), [&](int column) { return next[column]++; });
@@ -115,7 +116,23 @@ void weigh(Rule rule, const std::vector<float>& counts, Sample& sample) {
       weights[entry] = (counts[entry] + self * static_cast<float>(column == row)) * (own * scales[column]);
     }
   }
+}
+
+void prepare_products(Rule rule, Sample& sample) {
+  const std::vector<float>& weights = sample.weights[static_cast<int>(rule)];
+  std::vector<float>& matrix = sample.matrices[static_cast<int>(rule)];
   std::vector<float>& transposed = sample.transposed[static_cast<int>(rule)];
+  if (!matrix.empty() || !transposed.empty()) return;
+  if (sample.is_dense()) {
+    const size_t step = padded(sample.rows());
+    matrix.resize(sample.rows() * step);
+    for (int row = 0; row < sample.rows(); ++row) {
+      for (int entry = sample.offsets[row], end = sample.offsets[row + 1]; entry < end; ++entry)
+        matrix[row * step + sample.columns[entry]] = weights[entry];
+    }
+    return;
+  }
+  link_reverses(sample);
   transposed.resize(weights.size());
   std::ranges::transform(sample.reverse, transposed.begin(), [&](int entry) { return weights[entry]; });
 }
@@ -157,11 +174,12 @@ Sample make_sample(const Graph& graph, const Encoding& encoding, const Program& 
     if (!tokens.empty()) sample.tokens[row] = tokens[partition.node_of_row[row]];
   }
   const std::vector<float> counts = merged ? link_rows(graph, partition, sample) : link_nodes(graph, sample);
-  link_reverses(sample);
   sample.row_of_node = std::move(partition.row_of_node);
   for (const Operation& operation : program.operations) {
-    if (operation.kind == Kind::aggregate || operation.kind == Kind::soft_median) weigh(operation.rule, counts, sample);
-    if (operation.kind == Kind::attend) weigh(Rule::sum, counts, sample);
+    if (operation.kind == Kind::aggregate || operation.kind == Kind::attend || operation.kind == Kind::soft_median)
+      weigh(operation.rule, counts, sample);
+    if (operation.kind == Kind::aggregate || operation.kind == Kind::attend) prepare_products(operation.rule, sample);
+    if (operation.kind == Kind::soft_median) link_reverses(sample);
   }
   return sample;
 }

@@ -1,6 +1,8 @@
 #include "graphveil/sweep/job.hpp"
 
 #include <algorithm>
+#include <set>
+#include <sstream>
 
 #include "core/toml.hpp"
 #include "graphveil/core/error.hpp"
@@ -183,22 +185,64 @@ toml::table parse_toml(std::string_view text, const std::string& name) try {
   refuse("{}:{}: {}", name, error.source().begin.line, error.description());
 }
 
+std::string job_text(const std::filesystem::path& path) {
+  require(std::filesystem::is_regular_file(path), "{}: no such job file", path.string());
+  return store::read_file(path);
+}
+
+/// Gathers the grids of a file and of those that it includes, each file once.
+class Reader {
+ public:
+  void read(std::string_view text, const std::string& name) {
+    const toml::table root = parse_toml(text, name);
+    for (const auto& [key, node] : entries_of(root)) {
+      if (key == "grid") {
+        for (const toml::node* table : items_of(*node)) {
+          job_.grids.push_back(read_grid(*table));
+          tables_.push_back(*table->as_table());
+        }
+        continue;
+      }
+      at(*node, [&] {
+        if (key == "include") {
+          for (const toml::node* file : items_of(*node)) include(name, to_text(scalar(*file)));
+        } else if (key == "cell_time_limit") {
+          job_.cell_time_limit = std::max(job_.cell_time_limit, parse_duration(to_text(scalar(*node))));
+        } else {
+          throw InputError(unknown_word("key", key, std::vector<std::string>{"grid", "include", "cell_time_limit"}));
+        }
+      });
+    }
+  }
+
+  /// `text` is the outermost file's. If that includes others, the job gets a text that stands alone.
+  Job finish(std::string text) && {
+    job_.text = std::move(text);
+    if (included_.empty()) return std::move(job_);
+    toml::table whole{{"grid", std::move(tables_)}};
+    if (job_.cell_time_limit > 0) whole.insert("cell_time_limit", job_.cell_time_limit);
+    job_.text = (std::ostringstream() << whole << '\n').str();
+    return std::move(job_);
+  }
+
+ private:
+  void include(const std::filesystem::path& from, const std::string& name) {
+    const std::filesystem::path path = from.parent_path() / name;
+    const std::string text = job_text(path);
+    if (included_.insert(std::filesystem::canonical(path)).second) read(text, path.string());
+  }
+
+  Job job_;
+  toml::array tables_;
+  std::set<std::filesystem::path> included_;
+};
+
 }  // namespace
 
 Job parse_job(std::string text, const std::string& name, std::span<const std::string> overrides) {
-  Job job{std::move(text), {}};
-  const toml::table root = parse_toml(job.text, name);
-  for (const auto& [key, node] : entries_of(root)) {
-    if (key == "grid") {
-      for (const toml::node* table : items_of(*node)) job.grids.push_back(read_grid(*table));
-      continue;
-    }
-    at(*node, [&] {
-      if (key != "cell_time_limit")
-        throw InputError(unknown_word("key", key, std::vector<std::string>{"grid", "cell_time_limit"}));
-      job.cell_time_limit = parse_duration(to_text(scalar(*node)));
-    });
-  }
+  Reader reader;
+  reader.read(text, name);
+  Job job = std::move(reader).finish(std::move(text));
   require(!job.grids.empty(), "{} has no [[grid]]", name);
   for (const std::string& values : overrides) located("--set", [&] { override_values(job.grids, values); });
 
@@ -212,8 +256,7 @@ Job parse_job(std::string text, const std::string& name, std::span<const std::st
 }
 
 Job read_job(const std::filesystem::path& path, std::span<const std::string> overrides) {
-  require(std::filesystem::is_regular_file(path), "{}: no such job file", path.string());
-  return parse_job(store::read_file(path), path.string(), overrides);
+  return parse_job(job_text(path), path.string(), overrides);
 }
 
 }  // namespace graphveil::sweep

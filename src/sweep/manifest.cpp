@@ -25,16 +25,22 @@ store::Table empty_table(const Schema& schema) {
   return table;
 }
 
-void add_row(store::Table& table, const Manifest& manifest, const Cell& cell, const Ledger& ledger,
-             const Entry* failure) {
+/// Returns the column after them.
+auto push_settings(store::Table& table, const Manifest& manifest, const Cell& cell) {
   auto column = table.columns.begin();
   Decoder values(cell.values);
-  const Schema& schema = manifest.schemas[cell.schema];
-  for (size_t i = 0; i < schema.parameters.size(); ++i) {
+  for (size_t i = 0; i < manifest.schemas[cell.schema].parameters.size(); ++i) {
     Value value;
     values(value);
     (column++)->push(std::move(value));
   }
+  return column;
+}
+
+void add_row(store::Table& table, const Manifest& manifest, const Cell& cell, const Ledger& ledger,
+             const Entry* failure) {
+  const Schema& schema = manifest.schemas[cell.schema];
+  auto column = push_settings(table, manifest, cell);
   (column++)->push(failure == nullptr ? "ok" : "failed");
   (column++)->push(failure == nullptr ? "" : failure->detail);
 
@@ -149,6 +155,16 @@ Standing standing_of(const Cell& cell, const Ledger& ledger) {
     }
   }
   return standing;
+}
+
+std::vector<store::Table> planned_tables(const Manifest& manifest) {
+  std::vector<store::Table> tables(manifest.schemas.size());
+  for (size_t i = 0; i < tables.size(); ++i) {
+    tables[i].name = manifest.schemas[i].experiment;
+    for (const auto& [name, example] : manifest.schemas[i].parameters) tables[i].columns.emplace_back(name, example);
+  }
+  for (const Cell& cell : manifest.cells) push_settings(tables[cell.schema], manifest, cell);
+  return tables;
 }
 
 std::vector<store::Table> tables_of(const Manifest& manifest, const Ledger& ledger) {

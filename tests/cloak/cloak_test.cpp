@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graphveil/cloak/source.hpp"
+#include "graphveil/cloak/gradient.hpp"
 #include "graphveil/graph/compare.hpp"
 #include "graphveil/graph/motifs.hpp"
 #include "support.hpp"
@@ -28,6 +28,23 @@ std::vector<Graph> mixed_graphs() {
   std::vector<Graph> graphs;
   for (int nodes = 1; nodes <= 30; ++nodes) graphs.push_back(random_graph(random, nodes, nodes % 5 == 0 ? 1 : 0.3, 4));
   return graphs;
+}
+
+// The fused back end merges the like nodes of a dense graph, and the plain one does not.
+TEST(Cloaks, MergedNodesDescendAsEachDoesAlone) {
+  Random random(0, "test");
+  const std::vector<Graph> graphs = {random_graph(random, 12, 1, 3)};
+  const Descent descent(views_of(graphs), settings_for(descent_parameters()), Aim::lower_loss);
+  gnn::Learner fused({{}, Encoding::fit(views_of(graphs)), 2, "fused", 0});
+  gnn::Learner plain({{}, Encoding::fit(views_of(graphs)), 2, "aten", 0});
+  const Descent::Result merged = descent(fused, graphs[0]);
+  const Descent::Result alone = descent(plain, graphs[0]);
+  ASSERT_EQ(merged.sample.rows(), 3);
+  for (size_t i = 0; i < alone.sample.features.size(); ++i) {
+    const size_t row = merged.sample.row_of_node[i / 3];
+    EXPECT_FLOAT_EQ(merged.sample.features[row * 3 + i % 3], alone.sample.features[i]);
+    EXPECT_NEAR(merged.first_gradient[row * 3 + i % 3] / merged.sample.members[row] / alone.first_gradient[i], 1, 1e-3);
+  }
 }
 
 TEST(Cloaks, KeepWithinTheBudgetAndRepeatWithTheSeed) {

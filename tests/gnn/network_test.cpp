@@ -139,6 +139,22 @@ TEST_P(EachModel, FusedMatchesAtenOnEveryInstructionSet) {
   }
 }
 
+TEST_P(EachModel, ABatchThatIsCutIntoPartsHasTheSameGradient) {
+  Random random(0, "test");
+  std::vector<Graph> graphs(21);
+  for (Graph& graph : graphs) graph = random_graph(random, 20 + random.below(200), 0.03, 4);
+  std::vector<std::vector<float>> gradients, logits;
+  for (const char* backend : {"fused", "aten"}) {
+    Learner learner({{GetParam(), 48}, Encoding::fit(views_of(graphs)), 2, backend, 0});
+    const auto samples = learner.prepare(views_of(graphs));
+    logits.push_back(learner.logits(samples));
+    learner.step(addresses(samples), 0.01);
+    gradients.push_back(learner.backend().gradient());
+  }
+  expect_close(logits[0], logits[1]);
+  expect_close(gradients[0], gradients[1], 2e-3);  // among so many activations, some round to the other side of a kink
+}
+
 TEST_P(EachModel, AdamTakesTheSameStepsOnBothBackends) {
   Random random(0, "test");
   const std::vector<Graph> graphs = awkward_graphs(random, false);

@@ -17,6 +17,22 @@ Graph path_graph(int edges) {
   return graph_of(edges + 1, pairs);
 }
 
+TEST(Edits, FlipExactlyTheirPairs) {
+  Random random(0, "test");
+  for (int trial = 0; trial < 200; ++trial) {
+    const int nodes = 1 + random.below(12);
+    const Graph graph = random_graph(random, nodes, random.uniform(), 0);
+    const std::vector<Pair> flips = random_graph(random, nodes, random.uniform(), 0).edge_list();
+    std::vector<Pair> expected;
+    std::ranges::set_symmetric_difference(graph.edge_list(), flips, std::back_inserter(expected));
+    Edits edits{.flips = flips};
+    random.shuffle(edits.flips);
+    EXPECT_EQ(edited(graph, edits), graph_of(nodes, expected, {}, graph.label));
+    EXPECT_EQ(flips_between(graph, edited(graph, edits)), flips);
+  }
+  EXPECT_THROW(edited(path_graph(2), {.flips = {{0, 3}}}), std::out_of_range);
+}
+
 TEST(Graph, RepeatsAreMergedAndLoopsDropped) {
   const Graph graph = graph_of(3, {{0, 1}, {0, 1}, {2, 2}, {1, 2}});
   EXPECT_THAT(graph.edge_list(), ElementsAre(Pair{0, 1}, Pair{1, 2}));

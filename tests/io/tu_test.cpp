@@ -34,6 +34,11 @@ TEST(Tu, OtherSpellingsGiveTheSameGraphs) {
   EXPECT_EQ(read_with({{"graph_labels", "1\r-1\r"}}), read_with({}));
 }
 
+TEST(Tu, AGraphsLinesNeedNotBeTogether) {
+  EXPECT_EQ(read_with({{"A", "4, 5\n1, 2\n5, 4\n2, 3\n4, 5\n1, 3\n"}}), read_with({}));
+  EXPECT_EQ(read_with({{"A", "1, 2\n"}}).graphs[1], graph_of(3, {}, {9, 9, 7}, 0));
+}
+
 TEST(Tu, RepeatedLinesChangeNeitherDegreesNorBudget) {
   std::string lines;
   for (int copy = 0; copy < 10; ++copy) lines += "1, 2\n2, 1\n2, 3\n3, 2\n1, 3\n3, 1\n4, 5\n5, 4\n";

@@ -1,5 +1,7 @@
 #include "graphveil/ppda/smacof.hpp"
 
+#include <hwy/targets.h>
+
 #include <Eigen/Cholesky>
 
 #include "graphveil/ppda/anchors.hpp"
@@ -54,20 +56,58 @@ struct Problem {
   [[nodiscard]] Matrix b() const { return laplacian((weights.array() > 0).select(wanted.cwiseQuotient(present()), 0)); }
   [[nodiscard]] double stress() const { return weights.cwiseProduct((present() - wanted).cwiseAbs2()).sum() / 2; }
 
+  /// Moves `start` by Eq. 17, as it is written.
+  void iterate() {
+    const Matrix between_anchors = weights.bottomRightCorner(anchors, anchors)
+                                       .cwiseProduct((present() - wanted).bottomRightCorner(anchors, anchors));
+    stress_before = stress() - between_anchors.squaredNorm() / 2;
+    const Matrix pulls =
+        (b() * start).topRows(clients) - v().topRightCorner(clients, anchors) * start.bottomRows(anchors);
+    start.topRows(clients) = v().topLeftCorner(clients, clients).llt().solve(pulls).eval();
+  }
+
   parallel::Team team{MPI_COMM_WORLD};
+  double stress_before = 0;
   Matrix rows, start, wanted, weights;
 };
 
 TEST(ParallelSmacof, AnAnchoredIterationIsEq17) {
   for (const auto& [pairs, missing] : {std::pair{0.0, 0.0}, {0.4, 0.0}, {0.0, 0.3}, {0.4, 0.3}}) {
     Problem problem(pairs, missing);
-    const Matrix pulls = (problem.b() * problem.start).topRows(clients) -
-                         problem.v().topRightCorner(clients, anchors) * problem.start.bottomRows(anchors);
-    const Matrix expected = problem.v().topLeftCorner(clients, clients).llt().solve(pulls);
     const auto [points, stress] = problem.solve({.iterations = 1, .linear_tolerance = 1e-13});
-    EXPECT_LT((points.topRows(clients) - expected).norm(), 1e-10);
-    EXPECT_NEAR(stress, problem.stress(), 1e-10);
+    problem.iterate();
+    EXPECT_LT((points - problem.start).norm(), 1e-10);
+    EXPECT_NEAR(stress, problem.stress_before, 1e-10);
   }
+}
+
+// Distances that are far too long push clients out of the anchors' span, and magnify rounding errors within a stride.
+TEST(ParallelSmacof, LongStridesAreManyIterationsOfEq17) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const auto& [missing, excess] : {std::pair{0.0, 0.1}, {0.3, 0.1}, {0.0, 3.0}}) {
+      Problem problem(0, missing);
+      problem.wanted.array() += excess;
+      const auto [points, stress] = problem.solve({.iterations = 200});
+      for (int iteration = 0; iteration < 200; ++iteration) problem.iterate();
+      EXPECT_LT((points - problem.start).norm(), 1e-9) << hwy::TargetName(target);
+      EXPECT_NEAR(stress / problem.stress_before, 1, 1e-9);
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(ParallelSmacof, StopsWithinAStride) {
+  Problem problem(0, 0);
+  problem.wanted.array() += 0.1;
+  const Matrix points = problem.solve({.tolerance = 1e-7}).first;
+  int iterations = 0;
+  for (double before = std::numeric_limits<double>::infinity();; before = problem.stress_before, ++iterations) {
+    problem.iterate();
+    if (problem.stress_before >= (1 - 1e-7) * before) break;
+  }
+  EXPECT_GT(iterations, 20);
+  EXPECT_LT((points - problem.start).norm(), 1e-9);
 }
 
 TEST(ParallelSmacof, AFullIterationIsEq12InAnyDimension) {

@@ -25,15 +25,19 @@ struct Sample {
 
   std::vector<int> offsets;  ///< CSR, where each row also has an entry for itself.
   std::vector<int> columns;
-  std::vector<int> reverse;  ///< The entry (j, i) of each entry (i, j).
+  std::vector<int> reverse;  ///< The entry (j, i) of each entry (i, j), where the program needs it.
 
-  /// A weight for each entry under each rule that the program uses, and the same for the transposed matrix.
+  /// A weight for each entry under each rule that the program uses.
   /// Attention uses those of `Rule::sum`, which count the nodes behind an entry.
-  std::array<std::vector<float>, rule_count> weights, transposed;
+  std::array<std::vector<float>, rule_count> weights;
+  /// For each such rule: if the sample is dense, the whole matrix with padded rows; else the transposed one's entries.
+  std::array<std::vector<float>, rule_count> matrices, transposed;
 
   std::shared_ptr<const void> resident;  ///< A back end's own copy, on its device.
 
   [[nodiscard]] int rows() const { return static_cast<int>(members.size()); }
+  /// Whether a product with the whole matrix is quicker than one with its entries.
+  [[nodiscard]] bool is_dense() const { return 10 * columns.size() > 3 * members.size() * members.size(); }
 };
 
 using Batch = std::span<const Sample* const>;

@@ -50,7 +50,7 @@ struct Grid {
 };
 
 struct Job {
-  std::string text;
+  std::string text;  ///< With all that it includes.
   std::vector<Grid> grids;
   double cell_time_limit = 0;  ///< Seconds; 0 is none.
 };

@@ -65,4 +65,7 @@ Standing standing_of(const Cell& cell, const Ledger& ledger);
 /// A row for each finished cell.
 std::vector<store::Table> tables_of(const Manifest& manifest, const Ledger& ledger);
 
+/// The same with a row for every cell, and columns for its settings only.
+std::vector<store::Table> planned_tables(const Manifest& manifest);
+
 }  // namespace graphveil::sweep

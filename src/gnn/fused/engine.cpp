@@ -83,9 +83,16 @@ void Engine::aggregate(const kernels::Output& output, Rule rule, bool transposed
                        size_t step) const {
   size_t first = 0;
   for (const Sample* sample : chunk_) {
-    const std::vector<float>& weights = (transposed ? sample->transposed : sample->weights)[static_cast<int>(rule)];
-    kernels::multiply_sparse(output.skip(first), {sample->offsets.data(), sample->columns.data(), weights.data()},
-                             rows + first, sample->rows(), step);
+    const size_t size = sample->rows();
+    if (sample->is_dense()) {
+      kernels::multiply(output.skip(first),
+                        kernels::square(sample->matrices[static_cast<int>(rule)].data(), size, transposed),
+                        rows + first, size, size, step);
+    } else {
+      const std::vector<float>& weights = (transposed ? sample->transposed : sample->weights)[static_cast<int>(rule)];
+      kernels::multiply_sparse(output.skip(first), {sample->offsets.data(), sample->columns.data(), weights.data()},
+                               rows + first, size, step);
+    }
     first += sample->rows() * step;
   }
 }

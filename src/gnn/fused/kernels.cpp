@@ -137,6 +137,85 @@ void undo_output(float* gradient, const float* activated, float* bias_gradient, 
   });
 }
 
+/// A row's part of an audience.
+struct Row {
+  Row(const Audience& audience, size_t row)
+      : first(audience.offsets != nullptr ? audience.offsets[row] : row * padded(static_cast<int>(audience.rows))),
+        size(audience.offsets != nullptr ? audience.offsets[row + 1] - first : audience.rows),
+        sources(audience.sources + (audience.offsets != nullptr ? first : 0)) {}
+
+  [[nodiscard]] HWY_INLINE Vector load(const float* entries, size_t i) const {
+    return hn::LoadN(tag, entries + first + i, size - i);
+  }
+  HWY_INLINE void store(Vector value, float* entries, size_t i) const {
+    hn::StoreN(value, tag, entries + first + i, size - i);
+  }
+  [[nodiscard]] HWY_INLINE Vector raw_logits(float target, size_t i) const {
+    return hn::Add(hn::Set(tag, target), hn::LoadN(tag, sources + i, size - i));
+  }
+
+  size_t first, size;
+  const float* sources;
+};
+
+// Three passes over the rows, so that no row waits for its own reductions.
+void attend(float* shares, float* scores, const Audience& audience) {
+  const auto logits = [&](const Row& own, float target, size_t i) HWY_ATTR {
+    const Vector raw = own.raw_logits(target, i);
+    const auto heard = hn::Gt(own.load(audience.counts, i), hn::Zero(tag));
+    return hn::IfThenElse(heard, hn::Max(raw, hn::Mul(raw, hn::Set(tag, attention_slope))), hn::Set(tag, -1e30F));
+  };
+  for (size_t row = 0; row < audience.rows; ++row) {
+    const Row own(audience, row);
+    float* score = scores + row * score_step;
+    Vector top = logits(own, score[as_target], 0);
+    for (size_t i = lanes; i < own.size; i += lanes) top = hn::Max(top, logits(own, score[as_target], i));
+    score[top_logit] = hn::ReduceMax(tag, top);
+  }
+  for (size_t row = 0; row < audience.rows; ++row) {
+    const Row own(audience, row);
+    float* score = scores + row * score_step;
+    Vector sum = hn::Zero(tag);
+    for (size_t i = 0; i < own.size; i += lanes) {
+      const Vector lead =
+          hn::Max(hn::Set(tag, -80), hn::Sub(logits(own, score[as_target], i), hn::Set(tag, score[top_logit])));
+      const Vector share = hn::Mul(own.load(audience.counts, i), hn::Exp(tag, lead));
+      own.store(share, shares, i);
+      sum = hn::Add(sum, share);
+    }
+    score[inverse_sum] = 1 / hn::ReduceSum(tag, sum);
+  }
+  for (size_t row = 0; row < audience.rows; ++row) {
+    const Row own(audience, row);
+    const float inverse = scores[row * score_step + inverse_sum];
+    for (size_t i = 0; i < own.size; ++i) shares[own.first + i] *= inverse;
+  }
+}
+
+void undo_attention(float* pulls, const float* dots, float* target_pulls, const float* shares, const float* scores,
+                    const Audience& audience) {
+  for (size_t row = 0; row < audience.rows; ++row) {
+    const Row own(audience, row);
+    Vector expected = hn::Zero(tag);
+    for (size_t i = 0; i < own.size; i += lanes)
+      expected = hn::MulAdd(own.load(shares, i), own.load(dots, i), expected);
+    target_pulls[2 * row] = hn::ReduceSum(tag, expected);
+  }
+  for (size_t row = 0; row < audience.rows; ++row) {
+    const Row own(audience, row);
+    const Vector expected = hn::Set(tag, target_pulls[2 * row]);
+    Vector sum = hn::Zero(tag);
+    for (size_t i = 0; i < own.size; i += lanes) {
+      const auto rising = hn::Gt(own.raw_logits(scores[row * score_step + as_target], i), hn::Zero(tag));
+      const Vector slope = hn::IfThenElse(rising, hn::Set(tag, 1), hn::Set(tag, attention_slope));
+      const Vector pull = hn::Mul(hn::Mul(own.load(shares, i), slope), hn::Sub(own.load(dots, i), expected));
+      own.store(pull, pulls, i);
+      sum = hn::Add(sum, pull);
+    }
+    target_pulls[2 * row] = hn::ReduceSum(tag, sum);
+  }
+}
+
 // Each lane narrows an interval (low, high] about its median. A value outside it in all lanes needs no weighing.
 void medians(float* middles, float* owners, float* distances, Sparse pattern, const float* right, size_t rows,
              size_t width) {
@@ -245,6 +324,8 @@ HWY_EXPORT(gather);
 HWY_EXPORT(scatter);
 HWY_EXPORT(dot_entries);
 HWY_EXPORT(undo_output);
+HWY_EXPORT(attend);
+HWY_EXPORT(undo_attention);
 HWY_EXPORT(medians);
 HWY_EXPORT(pull_apart);
 HWY_EXPORT(exponentiate);
@@ -276,6 +357,13 @@ void medians(float* middles, float* owners, float* distances, Sparse pattern, co
 void pull_apart(float* sums, const float* middles, const float* owners, Sparse pattern, const float* right, size_t rows,
                 size_t width) {
   HWY_DYNAMIC_DISPATCH(pull_apart)(sums, middles, owners, pattern, right, rows, width);
+}
+void attend(float* shares, float* scores, const Audience& audience) {
+  HWY_DYNAMIC_DISPATCH(attend)(shares, scores, audience);
+}
+void undo_attention(float* pulls, const float* dots, float* target_pulls, const float* shares, const float* scores,
+                    const Audience& audience) {
+  HWY_DYNAMIC_DISPATCH(undo_attention)(pulls, dots, target_pulls, shares, scores, audience);
 }
 void exponentiate(float* values, size_t count) { HWY_DYNAMIC_DISPATCH(exponentiate)(values, count); }
 void adam(float* weights, const float* gradient, float* mean, float* square, size_t count, const AdamStep& step) {

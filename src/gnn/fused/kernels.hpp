@@ -23,6 +23,12 @@ struct Output {
 
 using Strided = simd::Strided<float>;
 
+/// A square matrix with padded rows.
+inline Strided square(const float* data, size_t size, bool transposed) {
+  const size_t step = padded(static_cast<int>(size));
+  return {data, transposed ? 1 : step, transposed ? step : 1};
+}
+
 struct Sparse {
   const int* offsets;
   const int* columns;
@@ -49,6 +55,27 @@ void dot_entries(float* dots, Sparse pattern, const float* left, const float* ri
 
 /// Zeroes `gradient` where `activated` is not positive, then adds its rows to `bias_gradient`. Either may be null.
 void undo_output(float* gradient, const float* activated, float* bias_gradient, size_t rows, size_t width);
+
+/// Whom each row attends to. With `offsets`, it has some entries, and `sources` has a score for each entry. Without,
+/// it has a whole padded row of them, and `sources` has a score for each column.
+struct Audience {
+  size_t rows;
+  const int* offsets;
+  const float* counts;  ///< Of the nodes behind each entry; may be 0.
+  const float* sources;
+};
+
+/// What attention keeps of each row, `score_step` floats apart.
+enum Score : uint8_t { as_source, as_target, top_logit, inverse_sum };
+constexpr size_t score_step = padded(2);
+
+/// Each row's softmax of leaky(target + source). It reads `as_target` of `scores`, and writes the last two.
+void attend(float* shares, float* scores, const Audience& audience);
+
+/// From `dots`, the gradients for the shares, to `pulls`, those for target + source. Their sum for each row goes to
+/// `target_pulls`, 2 floats apart.
+void undo_attention(float* pulls, const float* dots, float* target_pulls, const float* shares, const float* scores,
+                    const Audience& audience);
 
 /// For each row of `pattern` and each column: the weighted median of its entries' rows of `right`, and the first of
 /// those rows that has it. For each entry: its row's distance from the medians.

@@ -24,10 +24,12 @@ void PairGradient::add(std::vector<float>& pairs, const Sample& sample, const Op
 
   float* shifts = shifts_.fit(nodes);
   std::fill_n(shifts, nodes, 0.0F);
+  const bool by_place = attends && sample.is_dense();
   const float* weights = attends ? attention.shares() : sample.weights[static_cast<int>(operation.rule)].data();
   for (int row = 0; row < nodes && (attends || symmetric || mean); ++row) {
     for (int entry = sample.offsets[row]; entry < sample.offsets[row + 1]; ++entry) {
-      const float term = weights[entry] * dots[row * step + sample.columns[entry]];
+      const size_t place = row * step + sample.columns[entry];
+      const float term = weights[by_place ? place : entry] * dots[place];
       shifts[row] += term;
       if (symmetric) shifts[sample.columns[entry]] += term;
     }
