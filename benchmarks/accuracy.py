@@ -1,16 +1,21 @@
 """Clean balanced accuracy beside a PyTorch Geometric victim, on the same released and test graphs."""
 
+import argparse
 import statistics
 import sys
 import tempfile
+from pathlib import Path
 
-from common import MODELS, data_and_peer, json_of, output_of, print_header, print_row
+from common import MODELS, json_of, output_of, print_header, print_row
 
 SEEDS = range(5)
 
 
 def main() -> None:
-    arguments = data_and_peer(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="a folder with tu/NAME.zip")
+    parser.add_argument("--peer", type=Path, required=True, help="see docs/performance.md")
+    arguments = parser.parse_args()
 
     print_header("Data set", *(f"{model}: ours / peer" for model in MODELS))
     for name in ("PROTEINS", "IMDB-BINARY"):

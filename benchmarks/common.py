@@ -1,6 +1,5 @@
 """What the benchmarks share: running programs, and printing tables."""
 
-import argparse
 import json
 import subprocess
 import tempfile
@@ -69,13 +68,6 @@ def swept(data: Path, *grids: dict[str, Any]) -> list[dict[str, Any]]:
 
 def rows_of(folder: Path, table: str) -> list[dict[str, Any]]:
     return list(json_of("graphveil", "export", folder, "--json")[table])
-
-
-def data_and_peer(description: str | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, required=True, help="a folder with tu/NAME.zip")
-    parser.add_argument("--peer", type=Path, required=True, help="see docs/performance.md")
-    return parser.parse_args()
 
 
 def print_row(cells: Sequence[object]) -> None:

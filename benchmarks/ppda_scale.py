@@ -32,12 +32,10 @@ def million(scratch: Path, _data: Path) -> None:
         peer = json_of(*PEERS, "blobs", table, "--clients", clients)
         log.write_text("")
         command = ("graphveil", "ppda", "evaluate", table, "--compare", "labels", "--json")
-        start = time.perf_counter()
-        result = json_of("mpirun", "-n", RANKS, "time", "--format", "%M", "--append", "--output", log, *command)
-        seconds = time.perf_counter() - start
+        result = timed("mpirun", "-n", RANKS, "time", "--format", "%M", "--append", "--output", log, *command)
         gigabytes = sum(map(int, log.read_text().split())) * 1024 / 1e9
         scores = (f"{value:.3f}" for value in (result["neighbour_recall"], result["nmi"], peer["nmi"]))
-        print_row([f"{clients:,}", f"{seconds:.1f} s", f"{gigabytes:.2f} GB", *scores])
+        print_row([f"{clients:,}", f"{result['seconds']:.1f} s", f"{gigabytes:.2f} GB", *scores])
 
 
 def smacof_ranks(_scratch: Path, _data: Path) -> None:

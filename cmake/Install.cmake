@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(GRAPHVEIL_PYTHON "/usr/bin/env python3" CACHE STRING "The interpreter of graphveil-report")
-set(GRAPHVEIL_PYTHON_DIR share/graphveil/python CACHE STRING "Where to install the Python package")
+set(GRAPHVEIL_PYTHON_DIR share/graphveil/python CACHE STRING "Where to install the Python package, below the prefix")
 
 # Shared, so that a project that links it needs none of the libraries behind it.
 add_library(graphveil_library SHARED)
@@ -18,10 +18,11 @@ add_dependencies(graphveil graphveil_library)
 
 # The build folder has the layout of an installation.
 set(share "${PROJECT_BINARY_DIR}/share/graphveil")
-file(MAKE_DIRECTORY "${share}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+set(python "${PROJECT_BINARY_DIR}/${GRAPHVEIL_PYTHON_DIR}")
+file(MAKE_DIRECTORY "${share}" "${python}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/jobs" "${share}/jobs" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/slurm" "${share}/slurm" SYMBOLIC)
-file(CREATE_LINK "${PROJECT_SOURCE_DIR}/analysis" "${share}/python" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/analysis/graphveil" "${python}/graphveil" SYMBOLIC)
 file(CREATE_LINK ../share/graphveil/slurm/submit "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/graphveil-submit" SYMBOLIC)
 configure_file(cmake/graphveil-report.in "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/graphveil-report" @ONLY)
 

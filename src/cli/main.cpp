@@ -38,6 +38,7 @@ std::string overview(const std::vector<Command>& commands, std::string_view grou
 ExitStatus dispatch(const std::vector<std::string>& words) {
   const int cores = threads::available();
   gnn::use_one_thread();
+  gnn::remember_local_rank();
   const std::vector<Command> commands = all_commands();
   const std::string first = words.empty() ? "" : words[0];
   const std::string both = words.size() > 1 ? first + " " + words[1] : first;

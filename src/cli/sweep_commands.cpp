@@ -94,10 +94,8 @@ void print_summary(const sweep::Summary& summary, const Arguments& arguments) {
 }
 
 ExitStatus list_jobs(const Arguments& arguments) {
-  std::vector<std::filesystem::path> files = store::files_in(bundled_jobs(), ".toml");
-  std::ranges::sort(files);
   Record jobs = {{"folder", bundled_jobs().string()}};
-  for (const std::filesystem::path& file : files) {
+  for (const std::filesystem::path& file : store::files_in(bundled_jobs(), ".toml")) {
     const std::string text = store::read_file(file);
     jobs.set(file.stem().string(), std::string(text.starts_with('#') ? trim(split(text, '\n')[0].substr(1)) : ""));
   }

@@ -35,11 +35,8 @@ sweep::Outcome run(const sweep::Context& context) {
                            cloak::budget_from(context.settings))};
   }
   Record measured = train_on(study_for(context).set, release, context.settings);
-  if (context.input.empty()) {
-    measured.set_all(compare_graphs(release.original, release.original, {0, 0}));
-    measured.set("craft_seconds", 0.0);
-  }
-  return {measured};
+  if (context.input.empty()) measured.set_all(compare_graphs(release.original, release.original, {0, 0}));
+  return last_outcome(context, measured);
 }
 
 std::string summary(const store::Table& table) {

@@ -208,6 +208,11 @@ sweep::Outcome run_craft(const sweep::Context& context) {
   return {{{"craft_seconds", watch.seconds()}}, encode_edits(edits)};
 }
 
+sweep::Outcome last_outcome(const sweep::Context& context, Record measured) {
+  if (context.input.empty()) measured.set("craft_seconds", 0.0);
+  return {std::move(measured)};
+}
+
 Record train_on(const GraphSet& set, const Release& release, const Record& settings) {
   const auto validation = release.released.begin() + std::ssize(release.split.train);
   return defence::train_victim({{release.released.begin(), validation},

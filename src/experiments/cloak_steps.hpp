@@ -57,6 +57,9 @@ Release release_for(const sweep::Context& context, double most_rate = 1);
 
 sweep::Outcome run_craft(const sweep::Context& context);
 
+/// For a step that reads the cloak. Without one, no `craft` has reported its time.
+sweep::Outcome last_outcome(const sweep::Context& context, Record measured);
+
 /// Trains a victim on the release, and tests it on the set's clean test graphs.
 Record train_on(const GraphSet& set, const Release& release, const Record& settings);
 

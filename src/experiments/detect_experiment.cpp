@@ -45,8 +45,7 @@ sweep::Outcome run(const sweep::Context& context) {
                              : mixed.poisoned)
     cloaked[place] = 1;
   measured.set_all({{"auroc", auroc(cloaked, scores)}, {"detect_seconds", watch.seconds()}});
-  if (context.input.empty()) measured.set("craft_seconds", 0.0);
-  return {measured};
+  return last_outcome(context, measured);
 }
 
 std::string summary(const store::Table& table) {

@@ -52,8 +52,7 @@ sweep::Outcome run(const sweep::Context& context) {
   const Record trained = train_on(set, release, context.settings);
   Record measured = {{"molecules", std::ssize(set.graphs)}};
   for (const std::string name : kept) measured.set(other ? "other_" + name : name, trained.at(name));
-  if (context.input.empty()) measured.set("craft_seconds", 0.0);
-  return {measured};
+  return last_outcome(context, measured);
 }
 
 std::string summary(const store::Table& table) {

@@ -29,7 +29,9 @@ Record graph_columns(const std::string& prefix, const Graph& graph) {
   return {{prefix + "labels", labels}, {prefix + "edges", edges}};
 }
 
-Record cloak_metrics() { return {{"labels", ""}, {"edges", ""}, {"cloaked_labels", ""}, {"cloaked_edges", ""}}; }
+Record cloak_metrics() {
+  return {{"labels", ""}, {"edges", ""}, {"cloaked_labels", ""}, {"cloaked_edges", ""}, {"craft_seconds", 0.0}};
+}
 
 sweep::Recipe plan_cloak(Record& cell, const fs::path& data_folder) {
   CloakPlan steps(cell, data_folder);
@@ -47,7 +49,7 @@ sweep::Outcome run_cloak(const sweep::Context& context) {
   Record columns = graph_columns("", *chosen);
   columns.set_all(graph_columns(
       "cloaked_", *release.released[std::ranges::find(release.original, chosen) - release.original.begin()]));
-  return {columns};
+  return last_outcome(context, columns);
 }
 
 const sweep::Experiment& ppda_experiment() { return sweep::Experiments::get("ppda"); }

@@ -38,7 +38,7 @@ class Guttman {
   numeric::Matrix gram_;  ///< Of the anchors.
   bool has_pairs_;
   bool independent_;        ///< Each client moves on its own (Eq. 18), so the next two need hold only a tile of them.
-  numeric::Matrix shares_;  ///< Clients x anchors: weight - r.
+  numeric::Matrix shares_;  ///< Clients x anchors: weight - r, or after a longer stride its c.
   numeric::Matrix pulls_;   ///< The right-hand side.
   numeric::OwnedMat anchor_matrix_, client_matrix_, share_matrix_, pull_matrix_;
   numeric::OwnedKsp solver_;  ///< Only with known pairs; V11 is otherwise diagonal.

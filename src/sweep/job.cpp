@@ -190,16 +190,31 @@ std::string job_text(const std::filesystem::path& path) {
   return store::read_file(path);
 }
 
+std::string inline_text(const toml::node& node) {
+  std::vector<std::string> parts;
+  if (node.is_array()) {
+    for (const toml::node* item : items_of(node)) parts.push_back(inline_text(*item));
+    return "[" + join(parts, ", ") + "]";
+  }
+  if (!node.is_table()) return (std::ostringstream() << toml::node_view(node)).str();
+  for (const auto& [key, value] : entries_of(node)) parts.push_back(key + " = " + inline_text(*value));
+  return "{ " + join(parts, ", ") + " }";
+}
+
 /// Gathers the grids of a file and of those that it includes, each file once.
 class Reader {
  public:
   void read(std::string_view text, const std::string& name) {
+    std::error_code no_file;
+    if (!seen_.insert(std::filesystem::canonical(name, no_file)).second) return;
     const toml::table root = parse_toml(text, name);
     for (const auto& [key, node] : entries_of(root)) {
       if (key == "grid") {
         for (const toml::node* table : items_of(*node)) {
           job_.grids.push_back(read_grid(*table));
-          tables_.push_back(*table->as_table());
+          // In the order of the file, which is that of the axes.
+          grids_ += "\n[[grid]]\n";
+          for (const auto& [own, value] : entries_of(*table)) grids_ += own + " = " + inline_text(*value) + "\n";
         }
         continue;
       }
@@ -217,24 +232,22 @@ class Reader {
 
   /// `text` is the outermost file's. If that includes others, the job gets a text that stands alone.
   Job finish(std::string text) && {
-    job_.text = std::move(text);
-    if (included_.empty()) return std::move(job_);
-    toml::table whole{{"grid", std::move(tables_)}};
-    if (job_.cell_time_limit > 0) whole.insert("cell_time_limit", job_.cell_time_limit);
-    job_.text = (std::ostringstream() << whole << '\n').str();
+    const std::string limit = job_.cell_time_limit > 0 ? formatted("cell_time_limit = {}\n", job_.cell_time_limit) : "";
+    job_.text = includes_ ? limit + grids_ : std::move(text);
     return std::move(job_);
   }
 
  private:
   void include(const std::filesystem::path& from, const std::string& name) {
     const std::filesystem::path path = from.parent_path() / name;
-    const std::string text = job_text(path);
-    if (included_.insert(std::filesystem::canonical(path)).second) read(text, path.string());
+    includes_ = true;
+    read(job_text(path), path.string());
   }
 
   Job job_;
-  toml::array tables_;
-  std::set<std::filesystem::path> included_;
+  std::string grids_;
+  bool includes_ = false;
+  std::set<std::filesystem::path> seen_;
 };
 
 }  // namespace

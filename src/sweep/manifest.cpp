@@ -64,6 +64,16 @@ void add_row(store::Table& table, const Manifest& manifest, const Cell& cell, co
   column->push(builds);
 }
 
+/// As this program has the experiment, unless it lacks some of its keys.
+Schema brought_up_to_date(const Schema& schema) {
+  if (!Experiments::has(schema.experiment)) return schema;
+  const Experiment& experiment = Experiments::get(schema.experiment);
+  const Record parameters = settings_for(experiment.parameters());
+  const bool complete = std::ranges::all_of(schema.parameters,
+                                            [&](const auto& field) { return parameters.find(field.first) != nullptr; });
+  return complete ? Schema{schema.experiment, parameters, experiment.metrics()} : schema;
+}
+
 template <class Item>
 int index_or_add(std::vector<Item>& items, const Item& item, auto key) {
   const auto match = std::ranges::find(items, std::invoke(key, item), key);
@@ -117,7 +127,13 @@ void Manifest::keep_finished(const Manifest& earlier, const Ledger& ledger) {
   std::vector<int> schema_now;
   std::vector<bool> same_parameters;
   for (const Schema& schema : earlier.schemas) {
-    schema_now.push_back(index_or_add(schemas, schema, &Schema::experiment));
+    schema_now.push_back(index_or_add(schemas, brought_up_to_date(schema), &Schema::experiment));
+    for (const auto& [name, value] : schema.parameters) {
+      require(schemas[schema_now.back()].parameters.find(name) != nullptr,
+              "the folder's {} cells have the key {}, which this program lacks; use the program that made them, or "
+              "another folder",
+              schema.experiment, name);
+    }
     same_parameters.push_back(schemas[schema_now.back()].parameters == schema.parameters);
   }
   for (Cell cell : earlier.cells) {

@@ -41,7 +41,7 @@ def test_other_commands_name_what_exists():
     for code in (code for page in PAGES for kind, code in blocks(page, False) if kind == "sh"):
         for path in re.findall(r"\b(?:benchmarks|jobs|slurm|conda)/[\w.-]+", code):
             assert (ROOT / path).exists(), path
-        for command, rest in re.findall(r"\bgraphveil ((?:data |ppda )?[a-z]+)([^#\n]*)", code):
+        for command, rest in re.findall(r"(?<!--name )\bgraphveil ((?:data |ppda )?[a-z]+)([^#\n]*)", code):
             described = run(*command.split(), "--help").stdout
             assert all(f"{option} " in described for option in re.findall(r"--[a-z-]+", rest)), rest
             assert command != "sweep" or rest.split()[0] in jobs or rest.split()[0].endswith(".toml")

@@ -53,6 +53,9 @@ def test_another_project_adds_a_cloak(prefix, outside, tmp_path):
     more = json_of("sweep", "job.toml", "-o", "out", "--seed", "0..1", ranks=2, **stars)
     assert (more["done"], more["tasks_run"]) == (4, first["tasks_run"])
 
+    plain = {"program": prefix / "bin/graphveil", **outside}
+    assert "have the key rays, which this program lacks" in run("sweep", "demo", "-o", "out", status=2, **plain).stderr
+
     run("out", "--files", "files", program=prefix / "bin/graphveil-report", **outside)
     assert "motifs,star,3,gcn,mean_edits,3.0,0.0,2,0,0" in (tmp_path / "files/cells-cloak.csv").read_text()
 

@@ -21,13 +21,15 @@ def test_every_bundled_job_parses_and_the_reproduction_has_the_papers():
 def test_a_printed_job_stands_alone(probe, tmp_path):
     (tmp_path / "parts").mkdir()
     grid = "[[grid]]\nexperiment = 'probe'\nindex = {from = 1, to = 3}\nexclude = {index = 2}"
-    (tmp_path / "parts/first.toml").write_text(f"include = 'first.toml'\n{grid}")
+    (tmp_path / "parts/first.toml").write_text(f"include = '../job.toml'\n{grid}")
     probe.write("index = 7", head="cell_time_limit = '2h'\ninclude = ['parts/first.toml', 'parts/../parts/first.toml']")
     probe.job.write_text(probe.sweep("--print-job").stdout)
     shutil.rmtree(tmp_path / "parts")
     probe.sweep()
     assert probe.outcomes() == {1: 3, 3: 9, 7: 21}
     assert "cell_time_limit = 7200" in probe.job.read_text()
+    assert probe.job.read_text().count("[[grid]]") == 2
+    assert "index = { from = 1, to = 3 }\nexclude = { index = 2 }" in probe.job.read_text()
 
     probe.write(head="include = 'gone.toml'")
     assert "gone.toml: no such job file" in probe.sweep(status=2).stderr

@@ -163,7 +163,7 @@ def test_failed_and_missing_cells_are_shown(probe):
 
 def test_the_first_format_is_reported(tmp_path):
     run(ROOT / "tests/program/format-1", "-o", tmp_path / "old.html", program="graphveil-report")
-    assert "The experiment cloak" in (tmp_path / "old.html").read_text()
+    assert "The experiment probe" in (tmp_path / "old.html").read_text()
 
 
 def test_bad_input_is_refused_and_nothing_is_lost(tmp_path):

@@ -89,7 +89,7 @@ def transfer(study: Study) -> Iterator[Plot]:
         panel.imshow(changes, cmap="RdBu_r", vmin=-30, vmax=30)
         for (row, column), mean in np.ndenumerate(means):
             change = changes[row, column]
-            text = "none" if np.isnan(mean) else f"{mean:.1f}" + ("" if np.isnan(change) else f"\n({change:+.1f})")
+            text = "no runs" if np.isnan(mean) else f"{mean:.1f}" + ("" if np.isnan(change) else f"\n({change:+.1f})")
             panel.text(column, row, text, ha="center", va="center", color="white" if abs(change) > 18 else "black")
         panel.set_xticks(range(len(models)), models)
         panel.set_yticks(range(len(sources)), sources)

@@ -80,7 +80,7 @@ def accuracy_tables(study: Study) -> Iterator[Table]:
 
     yield Table(
         "graphcloak-table-2-balanced",
-        "The same as balanced accuracy",
+        "GraphCloak, Table II as balanced accuracy",
         "In percent. A constant guess scores 100 over the number of classes here, whichever class it names.",
         *tabulate(tuple(rows), product(*rows.values()), product(GRAPH_SETS), balanced),
     )

@@ -1,6 +1,7 @@
 """Puts a sweep's report together."""
 
 import base64
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable
@@ -47,6 +48,12 @@ def plain_table(head: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     return f'<table class="prose"><tr>{heads}</tr>{"".join(f"<tr>{line}</tr>" for line in lines)}</table>'
 
 
+def place_of(item: Table | Plot) -> tuple[bool, int]:
+    """Plots first, and then tables by their number in the paper."""
+    number = re.search(r"table-(\d+)", item.name)
+    return isinstance(item, Table), int(number[1]) if number else 99
+
+
 class Report:
     """`html` is the page, and `files` has each of its tables and plots by name."""
 
@@ -79,14 +86,14 @@ class Report:
         self.parts.append(f'<h2 id="{anchor}">{title}</h2>\n{body}')
 
     def add_items(self, section: str, items: Iterable[Table | Plot]) -> None:
-        started = False
+        shown = []
         for item in items:
-            item.caption = f"{item.caption} {self.study.take_departures()}".strip()
-            if isinstance(item, Table) and not item.rows:
-                continue
-            if not started:
-                self.add_section(section, KEY)
-                started = True
+            item.caption = f"{item.caption} {self.study.take_remarks()}".strip()
+            if isinstance(item, Plot) or item.rows:
+                shown.append(item)
+        if shown:
+            self.add_section(section, KEY)
+        for item in sorted(shown, key=place_of):
             self.links.append(f'<a href="#{item.name}">{escape(item.title.removeprefix(f"{section}, "))}</a>')
             body = self.table(item) if isinstance(item, Table) else self.plot(item)
             self.parts.append(f'<h3 id="{item.name}">{escape(item.title)}</h3>\n<p>{escape(item.caption)}</p>\n{body}')
@@ -110,7 +117,7 @@ class Report:
         return image + self.downloads(plot.name, {"pdf": plot.rendered("pdf")})
 
     def cells(self) -> str:
-        counts = {name: Counter(rows.status) for name, rows in self.sweep.tables.items()}
+        counts = {name: Counter(rows.status) for name, rows in self.sweep.tables.items() if not rows.empty}
         unknown = not self.sweep.knows_missing
         rows = [
             (name, count["ok"], count["failed"], "unknown" if unknown else count["missing"])
@@ -131,7 +138,7 @@ class Report:
         every = claims(self.study)
         tried = [claim for claim in every if claim.cases]
         rows = "".join(
-            f'<tr><td>{claim.source}</td><td>{claim.text}<div class="detail">{claim.evidence}</div></td>'
+            f'<tr><td class="stub">{claim.source}</td><td>{claim.text}<div class="detail">{claim.evidence}</div></td>'
             f'<td><span class="verdict {claim.verdict.split()[0]}">{claim.verdict}</span></td></tr>'
             for claim in tried
         )
@@ -140,7 +147,7 @@ class Report:
         method = (
             f"<p><b>{tally}.</b> Each claim bounds the mean of a measure over its cases (data sets, victims). "
             "It is supported or contradicted when the 95% Student interval over seeds lies wholly on one side. Where a "
-            f"paper gives no number, the bound is ours. {escape(self.study.take_departures())}</p>"
+            f"paper gives no number, the bound is ours. {escape(self.study.take_remarks())}</p>"
         )
         table = f'<table class="prose"><tr><th>Source</th><th>Claim</th><th>Our runs</th></tr>{rows}</table>'
         summary = f"<summary>{len(every) - len(tried)} claim(s) have no runs here</summary>"

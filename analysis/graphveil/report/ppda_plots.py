@@ -26,9 +26,10 @@ def true_against_estimated(study: Study) -> Iterator[Plot]:
             x, y = (np.array(row[key].split(), float) for key in ("estimated_distances", "true_distances"))
             panel.plot(x, y, ".", markersize=2, alpha=0.6, color=colour_of(approach))
             panel.plot([], [], "o", color=colour_of(approach), label=approach)
+            panel.axline((y[0], y[0]), slope=1, color="black", linewidth=0.4)
             panel.set(xlabel="Estimated distance", ylabel="True distance")
     add_legend(figure)
-    caption = "PPDA's Figure 3, for 1,000 random pairs of clients. Exact estimates lie on one straight line."
+    caption = "PPDA's Figure 3, for 1,000 random pairs of clients. Exact estimates lie on the line."
     yield Plot("distances", "True against estimated distances", caption, figure)
 
 

@@ -84,6 +84,7 @@ class Experiment:
 
     def __init__(self, name: str, table: pd.DataFrame | None, departures: set[str]) -> None:
         self.departures = departures
+        self.met_gaps = False
         self.indices: dict[tuple[str, ...], dict[tuple[Any, ...], list[int]]] = {}
         self.variants: list[dict[str, Any]] = []
         self.members: list[list[int]] = []
@@ -125,6 +126,7 @@ class Experiment:
         rivals = [self.variants[number] for number in candidates if self.differences[number] == self.differences[best]]
         arbitrary = {key for rival in rivals for key, value in rival.items() if value != chosen[key]}
         self.departures.update(f"{key} = {chosen[key]}" for key in (self.differences[best] | arbitrary) - set(wanted))
+        self.met_gaps |= any(self.columns["status"][self.members[best]] != "ok")
         return self.members[best]
 
     def runs(self, metric: str, **wanted: object) -> Runs:
@@ -150,13 +152,17 @@ class Study:
 
     def __init__(self, tables: dict[str, pd.DataFrame]) -> None:
         self.departures: set[str] = set()
-        self.cloak, self.detect, self.molecules, self.cloak_pictures, self.ppda, self.ppda_pictures = (
-            Experiment(name, tables.get(name), self.departures)
-            for name in ("cloak", "detect", "molecules", "cloak-picture", "ppda", "ppda-picture")
-        )
+        names = ("cloak", "detect", "molecules", "cloak-picture", "ppda", "ppda-picture")
+        self.experiments = [Experiment(name, tables.get(name), self.departures) for name in names]
+        self.cloak, self.detect, self.molecules, self.cloak_pictures, self.ppda, self.ppda_pictures = self.experiments
 
-    def take_departures(self) -> str:
-        """A sentence on those since the last call."""
+    def take_remarks(self) -> str:
+        """On the runs that were asked for since the last call."""
         listed = "; ".join(sorted(self.departures))
+        remarks = [f"Some of these runs have settings that are not the paper's: {listed}."] if listed else []
+        if any(experiment.met_gaps for experiment in self.experiments):
+            remarks.append("Some cells failed or are missing.")
         self.departures.clear()
-        return f"Some of these runs have settings that are not the paper's: {listed}." if listed else ""
+        for experiment in self.experiments:
+            experiment.met_gaps = False
+        return " ".join(remarks)

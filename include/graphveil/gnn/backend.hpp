@@ -62,11 +62,11 @@ void use_one_thread();
 
 std::string torch_version();
 
-/// In place, in vector registers.
+/// In place. LibTorch's vector code, which a build without the fused kernels has too.
 void exponentiate(std::span<float> values);
 
 /// The loss of one graph in double precision, by the ATen back end, for any real weights on its node pairs.
-/// This is the function whose derivatives `Backend::gradient` and `Backend::sensitivity` give.
+/// Tests difference it, since it is the function whose derivatives `Backend::gradient` and `Backend::sensitivity` give.
 double relaxed_loss(const Program& program, std::span<const double> weights, std::span<const double> pairs,
                     std::span<const double> features, int label);
 

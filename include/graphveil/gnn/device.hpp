@@ -13,6 +13,9 @@ const Parameter& device_parameter();
 /// login node that plans a job has none.
 void settle_device(Record& settings);
 
+/// At the start. A child that runs a rank's tasks does not get the launcher's variables, but has to use its GPU.
+void remember_local_rank();
+
 /// The ranks of a node take its GPUs in turn.
 int gpu_of_this_rank(int gpus);
 

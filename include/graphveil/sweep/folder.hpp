@@ -22,7 +22,7 @@ struct Status {
   std::string progress;  ///< Changes when a task ends or saves a checkpoint.
 };
 
-/// A sweep's output folder. docs/sweeps.md describes its files. Reading is safe at any time.
+/// A sweep's output folder. docs/formats.md describes its files. Reading is safe at any time.
 class Folder {
  public:
   explicit Folder(fs::path root) : root_(std::move(root)) {}
