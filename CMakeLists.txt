@@ -36,7 +36,7 @@ if(hwy_FOUND)
   set(highway hwy::hwy)
 endif()
 graphveil_part(gnn aten_backend.cpp device.cpp learner.cpp models.cpp program.cpp sample.cpp victim.cpp ${fused}
-  USES graph PRIVATE torch ${highway})
+  USES graph PRIVATE torch ${highway} OpenMP::OpenMP_CXX)
 graphveil_part(cloak cloak.cpp eminf.cpp gradient.cpp random.cpp source.cpp structural.cpp subinj.cpp
   veil/degrees.cpp veil/labels.cpp veil/veil.cpp USES gnn PRIVATE OpenMP::OpenMP_CXX)
 graphveil_part(defence adversarial.cpp defence.cpp filters.cpp training.cpp weisfeiler_lehman.cpp USES cloak)

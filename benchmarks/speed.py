@@ -107,26 +107,29 @@ def shapes(setup: Setup) -> None:
     time_training(setup, [*others, *(("PROTEINS", size) for size in sizes), ("NCI1", {"width": 256, "batch": 128})])
 
 
+def milliseconds_of(work: str, rows: Sequence[dict[str, Any]], craft_steps: int) -> float:
+    own = [row for row in rows if work in (row["method"], row["defence"], row["model"])]
+    if work != own[0]["method"]:
+        return min(map(step_of, own)) * (2 if work == own[0]["defence"] else 1)
+    # Without steps, only the last pass over all graphs is left.
+    whole, rest = (min(row["craft_seconds"] for row in own if row["craft_steps"] == n) for n in (craft_steps, 0))
+    return float(1e3 * (whole - rest) / craft_steps)
+
+
 def steps(setup: Setup) -> None:
     works = ("emins", "eminf", "adversarial-structure", "adversarial-features", "soft-median")
     print_header("Data set", *(f"`{work}`" for work in works))
     for name in ("MUTAG", "PROTEINS", "IMDB-BINARY", "COLLAB", "NCI1"):
         count, epochs = (250, 1) if name == "COLLAB" else (500, EPOCHS[name] // 5)
-        base = {"dataset": name, "features": "frozen-degree", "epochs": epochs}
+        base: dict[str, Any] = {"dataset": name, "features": "frozen-degree", "epochs": epochs}
+        base["seed"] = 0 if name == "COLLAB" else [0, 1, 2]  # the best counts, as of the peer's passes
         rows = swept(
             setup.data,
             base | {"method": works[:2], "craft_steps": [0, count], "epochs": 1},
             base | {"defence": works[2:4]},
             base | {"model": works[4]},
         )
-        own = dict.fromkeys(works, 0.0)
-        for row in rows:
-            if row["method"] != "clean":  # without steps, only the last pass over all graphs is left
-                own[row["method"]] += 1e3 * row["craft_seconds"] / count * (1 if row["craft_steps"] else -1)
-            elif row["defence"] != "none":
-                own[row["defence"]] = 2 * step_of(row)
-            else:
-                own[row["model"]] = step_of(row)
+        own = {work: milliseconds_of(work, rows, count) for work in works}
         peers = [torch_peers.step_milliseconds(setup.archive(name), work, Shape()) for work in works[:4]]
         peers.append(torch_peers.step_milliseconds(setup.archive(name), "train", Shape(works[4])))
         pairs = zip(own.values(), peers, strict=True)

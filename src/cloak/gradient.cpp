@@ -3,16 +3,32 @@
 namespace graphveil::cloak {
 
 std::vector<Pair> best_flips(gnn::Learner& model, const Graph& graph, int budget, Aim aim) {
-  const std::vector<float> gradient = model.backend().sensitivity(model.prepare_by_node(graph), {.pairs = true}).pairs;
+  std::vector<float> gains = model.backend().sensitivity(model.prepare_by_node(graph), {.pairs = true}).pairs;
   const size_t nodes = graph.nodes();
-  Best<Pair> best(budget);
   const auto direction = static_cast<float>(aim);
-  std::vector<float> change(nodes, direction);  // of a pair's weight when it is flipped, times the direction
+  // The upper triangle becomes the gains of flips.
+  std::vector<float> tops(nodes);
+  for (size_t low = 0; low < nodes; ++low) {
+    float* row = &gains[low * nodes];
+    for (size_t high = low + 1; high < nodes; ++high) row[high] = direction * (row[high] + gains[high * nodes + low]);
+    for (const int other : graph.around(static_cast<int>(low))) row[other] = -row[other];
+    float top = 0;
+#pragma omp simd reduction(max : top)
+    for (size_t high = low + 1; high < nodes; ++high) top = std::max(top, row[high]);
+    tops[low] = top;
+  }
+  // Nothing below the best of `budget` different rows can be chosen, which rules out most rows and pairs.
+  float least = 0;
+  if (budget > 0 && std::cmp_less(budget, nodes)) {
+    std::vector<float> ranked = tops;
+    std::ranges::nth_element(ranked, ranked.begin() + budget - 1, std::greater());
+    least = ranked[budget - 1];
+  }
+  Best<Pair> best(budget);
   for (int low = 0; low < graph.nodes(); ++low) {
-    for (const int other : graph.around(low)) change[other] = -direction;
-    for (int high = low + 1; high < graph.nodes(); ++high)
-      best.offer(change[high] * (gradient[low * nodes + high] + gradient[high * nodes + low]), {low, high});
-    for (const int other : graph.around(low)) change[other] = direction;
+    for (int high = low + 1; tops[low] >= least && high < graph.nodes(); ++high) {
+      if (const float gain = gains[low * nodes + high]; gain >= least) best.offer(gain, {low, high});
+    }
   }
   return std::move(best).items();
 }
@@ -33,16 +49,16 @@ Descent::Result Descent::operator()(gnn::Learner& model, const Graph& graph) con
   // Nodes that share a row have equal gradients, and so stay equal. Finding them pays in dense graphs.
   const bool merge = graph.edges() > 3 * graph.nodes();
   Result result{merge ? model.prepare(graph) : model.prepare_by_node(graph), {}};
-  gnn::make_dense(result.sample, model.encoding().width);
   std::vector<float>& features = result.sample.features;
   for (int step = 0; step < steps_; ++step) {
     std::vector<float> gradient = model.backend().sensitivity(result.sample, {.features = true}).features;
     const auto move = [length = step_](float slope) {
       return length * static_cast<float>(int{slope > 0} - int{slope < 0});
     };
-    if (ranges_.empty())
-      std::ranges::transform(features, gradient, features.begin(),
-                             [&](float value, float slope) { return value + move(slope); });
+    gnn::make_dense(result.sample, model.encoding().width);  // not before: tokens make the first step cheaper
+    const size_t relaxed = ranges_.empty() ? features.size() : 0;
+#pragma omp simd
+    for (size_t i = 0; i < relaxed; ++i) features[i] += move(gradient[i]);
     for (size_t i = 0; i < graph.attributes.size(); ++i) {
       const auto [least, most, deviation, mean] = ranges_[i % ranges_.size()];
       const float start = graph.attributes[i];

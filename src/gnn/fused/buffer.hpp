@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "graphveil/gnn/program.hpp"
+#include "gnn/fused/kernels.hpp"
 
 namespace graphveil::gnn {
 
@@ -20,13 +20,7 @@ class Buffer {
 
   /// Becomes the transpose of a matrix with padded rows. Its own rows are padded with zeros.
   const float* transpose(const float* matrix, int rows, int columns) {
-    const size_t from_step = padded(columns);
-    const size_t to_step = padded(rows);
-    values_.assign(columns * to_step, 0);
-    for (int row = 0; row < rows; ++row) {
-      for (int column = 0; column < columns; ++column)
-        values_[column * to_step + row] = matrix[row * from_step + column];
-    }
+    kernels::transpose(fit(static_cast<size_t>(padded(rows)) * padded(columns)), matrix, rows, columns);
     return data();
   }
 

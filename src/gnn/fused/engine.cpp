@@ -227,7 +227,7 @@ void Engine::backward(const float* keep, const Targets& targets) {
         break;
     }
     if (targets.pairs != nullptr && (operation.kind == Kind::aggregate || operation.kind == Kind::attend)) {
-      pair_gradient_.add(*targets.pairs, *chunk_[0], operation, attention_[index], gradient, input, width);
+      pair_gradient_.add(targets.pairs, *chunk_[0], operation, attention_[index], gradient, input, width);
     }
   }
   first_layer_transposed_ = first_layer_transposed_ || targets.features;
@@ -261,13 +261,17 @@ Sensitivity Engine::sensitivity(const Sample& sample, Wanted wanted) {
   load(rest);
   forward(nullptr);
   cross_entropy(1);
+  const size_t pair_count = wanted.pairs ? static_cast<size_t>(sample.nodes) * padded(sample.nodes) : 0;
+  std::fill_n(pairs_.fit(pair_count), pair_count, 0.0F);
+  backward(nullptr, {.pairs = wanted.pairs ? pairs_.data() : nullptr, .features = wanted.features});
+  const auto without_padding = [&](const float* matrix, int columns) {
+    std::vector<float> result(sample.members.size() * columns);
+    copy_without_padding(matrix, sample.rows(), columns, result.data());
+    return result;
+  };
   Sensitivity result;
-  if (wanted.pairs) result.pairs.resize(static_cast<size_t>(sample.nodes) * sample.nodes);
-  backward(nullptr, {.pairs = wanted.pairs ? &result.pairs : nullptr, .features = wanted.features});
-  if (wanted.features) {
-    result.features.resize(static_cast<size_t>(sample.rows()) * program_.slots[0].width);
-    copy_without_padding(gradients_[0].data(), sample.rows(), program_.slots[0].width, result.features.data());
-  }
+  if (wanted.pairs) result.pairs = without_padding(pairs_.data(), sample.nodes);
+  if (wanted.features) result.features = without_padding(gradients_[0].data(), program_.slots[0].width);
   return result;
 }
 

@@ -27,7 +27,7 @@ class Engine {
   /// What a backward pass should produce. Each may be null.
   struct Targets {
     float* weights = nullptr;
-    std::vector<float>* pairs = nullptr;
+    float* pairs = nullptr;
     bool features = false;
   };
 
@@ -59,6 +59,7 @@ class Engine {
   std::vector<SoftMedian> medians_;
   bool first_layer_transposed_ = false;
   PairGradient pair_gradient_;
+  Buffer pairs_;
 
   Batch chunk_;
   std::vector<int> graph_of_row_, tokens_;

@@ -82,6 +82,26 @@ void add(const Output& target, const float* values, size_t count) {
   for (size_t i = 0; i < count; i += lanes) put(output, hn::LoadU(tag, values + i), i, 0);
 }
 
+void transpose(float* to, const float* from, size_t rows, size_t columns) {
+  const hn::FixedTag<float, 4> four;
+  const size_t from_step = padded(static_cast<int>(columns));
+  const size_t to_step = padded(static_cast<int>(rows));
+  for (size_t row = 0; row < to_step; row += 4) {
+    for (size_t column = 0; column < columns; column += 4) {
+      const auto load = [&](size_t i) HWY_ATTR {
+        return row + i < rows ? hn::LoadU(four, from + (row + i) * from_step + column) : hn::Zero(four);
+      };
+      const auto store = [&](size_t i, auto even, auto odd) HWY_ATTR {
+        hn::StoreU(hn::InterleaveLower(four, even, odd), four, to + (column + i) * to_step + row);
+        hn::StoreU(hn::InterleaveUpper(four, even, odd), four, to + (column + i + 1) * to_step + row);
+      };
+      const auto a = load(0), b = load(1), c = load(2), d = load(3);
+      store(0, hn::InterleaveLower(four, a, c), hn::InterleaveLower(four, b, d));
+      store(2, hn::InterleaveUpper(four, a, c), hn::InterleaveUpper(four, b, d));
+    }
+  }
+}
+
 void gather(const Output& target, const int* index, const float* scales, const float* from, size_t rows, size_t width) {
   const Output output = target;
   for (size_t row = 0; row < rows; ++row) {
@@ -319,6 +339,7 @@ const bool limited_to_avx2 = [] {
 
 HWY_EXPORT(multiply);
 HWY_EXPORT(add);
+HWY_EXPORT(transpose);
 HWY_EXPORT(multiply_sparse);
 HWY_EXPORT(gather);
 HWY_EXPORT(scatter);
@@ -338,6 +359,9 @@ void multiply_sparse(const Output& output, Sparse left, const float* right, size
   HWY_DYNAMIC_DISPATCH(multiply_sparse)(output, left, right, rows, width);
 }
 void add(const Output& output, const float* values, size_t count) { HWY_DYNAMIC_DISPATCH(add)(output, values, count); }
+void transpose(float* to, const float* from, size_t rows, size_t columns) {
+  HWY_DYNAMIC_DISPATCH(transpose)(to, from, rows, columns);
+}
 void gather(const Output& output, const int* index, const float* scales, const float* from, size_t rows, size_t width) {
   HWY_DYNAMIC_DISPATCH(gather)(output, index, scales, from, rows, width);
 }

@@ -44,6 +44,9 @@ void multiply_sparse(const Output& output, Sparse left, const float* right, size
 /// The result is `values` itself, as one column of vectors.
 void add(const Output& output, const float* values, size_t count);
 
+/// Both have padded rows; those of `to`, of which it needs `padded(columns)`, are padded with zeros.
+void transpose(float* to, const float* from, size_t rows, size_t columns);
+
 /// Row i of the result is scales[i] times row index[i] of `from`.
 void gather(const Output& output, const int* index, const float* scales, const float* from, size_t rows, size_t width);
 

@@ -11,8 +11,8 @@
 
 namespace graphveil::gnn {
 
-void PairGradient::add(std::vector<float>& pairs, const Sample& sample, const Operation& operation,
-                       const Attention& attention, const float* gradient, const float* rows, int width) {
+void PairGradient::add(float* pairs, const Sample& sample, const Operation& operation, const Attention& attention,
+                       const float* gradient, const float* rows, int width) {
   const int nodes = sample.nodes;
   const size_t step = padded(nodes);
   const bool attends = operation.kind == Kind::attend;
@@ -35,7 +35,7 @@ void PairGradient::add(std::vector<float>& pairs, const Sample& sample, const Op
     }
   }
 
-  float* factors = factors_.fit(nodes);
+  float* factors = factors_.fit(step);
   for (int node = 0; node < nodes; ++node) factors[node] = symmetric ? 1 / std::sqrt(1 + sample.degrees[node]) : 1;
   for (int row = 0; row < nodes; ++row) {
     if (attends) attention.marginal_shares(row, nodes, factors);
@@ -43,8 +43,9 @@ void PairGradient::add(std::vector<float>& pairs, const Sample& sample, const Op
     const float inner = symmetric ? 0 : shifts[row];
     const float outer = symmetric ? scale * scale / 2 * shifts[row] : 0;
     const float* from = dots + row * step;
-    float* to = &pairs[static_cast<size_t>(row) * nodes];
-    for (int node = 0; node < nodes; ++node) to[node] += scale * factors[node] * (from[node] - inner) - outer;
+    float* to = pairs + row * step;
+#pragma omp simd
+    for (size_t node = 0; node < step; ++node) to[node] += scale * factors[node] * (from[node] - inner) - outer;
     to[row] = 0;
   }
 }

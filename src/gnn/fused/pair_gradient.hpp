@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "gnn/fused/attention.hpp"
 
 namespace graphveil::gnn {
@@ -10,7 +8,8 @@ namespace graphveil::gnn {
 class PairGradient {
  public:
   /// `gradient` is for the operation's output, and `rows` is its input. `attention` is used if it attends.
-  void add(std::vector<float>& pairs, const Sample& sample, const Operation& operation, const Attention& attention,
+  /// `pairs` has padded rows.
+  void add(float* pairs, const Sample& sample, const Operation& operation, const Attention& attention,
            const float* gradient, const float* rows, int width);
 
  private:
