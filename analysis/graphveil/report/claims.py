@@ -120,7 +120,8 @@ def distances(study: Study) -> Iterator[Claim]:
     def loss(name: str) -> Runs:
         return measured(study, "nonprivate_nmi", name) - measured(study, "nmi", name)
 
-    exposures = [measured(study, "exposure", name) for name in (*FIELDS, *UCI_SETS)]
+    exposures = [measured(study, "exposure", name) for name in UCI_SETS]
+    exposures += [measured(study, "exposure", name, clients=clients) for name, clients in sizes]
     yield Claim("PPDA Theorem 1", "Fewer anchors than features keep the features private.", "Exposure", exposures, 0.5)
     errors, scores = (
         [measured(study, key, name, clients=n) for name, n in sizes] for key in ("relative_error", "f_score")

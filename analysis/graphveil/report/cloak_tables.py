@@ -7,7 +7,7 @@ from itertools import product
 
 from graphveil.report import papers
 from graphveil.report.papers import DETECTORS, GRAPH_SETS, METHODS, MODELS, PROPOSED, WHOLLY_CLOAKED
-from graphveil.report.runs import Experiment, Runs, Study, combined
+from graphveil.report.runs import Experiment, Runs, Study
 from graphveil.report.table import Entry, Key, Table, tabulate
 
 Measure = tuple[Runs, str]  # with the format of its numbers
@@ -117,7 +117,7 @@ def statistics_tables(study: Study) -> Iterator[Table]:
         "Seconds on one core, with a GCN source. The paper's are from other hardware.",
         {"Data set": GRAPH_SETS},
         [methods_in(study.cloak, ("random", "subinj", "eminf", "emins", "emaxs"))],
-        lambda name, method: (usual(study.cloak, "craft_seconds", name, method, model="gcn", source="gcn"), ".2g"),
+        lambda name, method: (usual(study.cloak, "craft_seconds", name, method, model="gcn", source="gcn"), ".3g"),
     )
 
 
@@ -129,7 +129,7 @@ def detector_tables(study: Study) -> Iterator[Table]:
         cloaked, clean = (score("gcn", detector, "IMDB-BINARY", name)[0] for name in (method, "clean"))
         if heading == "score":
             return cloaked, ".3g"
-        change = combined(lambda after, before: 100 * (after / before - 1) if before else math.nan, cloaked, clean)
+        change = (cloaked - clean) * (100 / clean.mean) if clean.mean else Runs()
         return Runs() if method == "clean" else change, "+.1f"
 
     methods = methods_in(study.detect, ("clean", *PROPOSED))
@@ -141,7 +141,7 @@ def detector_tables(study: Study) -> Iterator[Table]:
     )
     yield Table(
         "detectors-auroc",
-        "Do the detectors find cloaked graphs?",
+        "How well the detectors find cloaked graphs",
         "The AUROC of telling cloaked graphs from clean ones, with a GCN source. 0.5 is chance.",
         *tabulate(
             ("Data set", "Detector"),

@@ -15,7 +15,7 @@ from graphveil.report.runs import Runs
 
 # Users' names are no formulas.
 STYLE: Any = {"text.parse_math": False, "font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
-STYLE |= {"pdf.fonttype": 42, "axes.formatter.useoffset": False}
+STYLE |= {"pdf.fonttype": 42, "axes.formatter.useoffset": False, "figure.constrained_layout.h_pad": 0.08}
 MOST_PANELS = 24
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -62,7 +62,7 @@ def add_legend(figure: Figure) -> None:
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     if entries:
-        columns = min(len(entries), int(figure.get_figwidth() / 1.3))
+        columns = min(len(entries), int(figure.get_figwidth() / 1.1))
         figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns, frameon=False)
 
 
