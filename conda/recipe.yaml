@@ -29,7 +29,7 @@ requirements:
   host:
     - eigen 5.0.*
     - freexl 2.0.*
-    - hdf5 1.14.6 mpi_openmpi*
+    - hdf5 1.14.6.* mpi_openmpi*
     - highfive 3.2.*
     - libarchive 3.8.*
     - libboost-devel 1.86.*
