@@ -125,7 +125,7 @@ def print_robustness(rows: Sequence[Row]) -> None:
 def print_peer(data: Path, peer: Path) -> None:
     models = ("gcn", "gin")
     print_header("Clean / `veil`", *models)
-    for name in PAPERS_SETS[:-1]:
+    for name in PAPERS_SETS:
         with tempfile.TemporaryDirectory() as folder:
             released, test, cloaked = (Path(folder) / part for part in ("split/released", "split/test", "cloaked"))
             output_of("graphveil", "data", "split", name, "--data", data, "--seed", 100, "-o", released.parent)

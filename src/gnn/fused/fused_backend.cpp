@@ -47,8 +47,9 @@ class FusedBackend final : public Backend {
     std::array<float, most_parts> losses{};
     const auto run = [&](size_t part) {
       const FlushDenormals flush;
-      losses[part] = engine().loss_and_gradient(parts_[part], keep.subspan((&parts_[part][0] - &batch[0]) * keep_step),
-                                                scale, gradients_[part].fit(weights_.size()));
+      losses[part] =
+          engine().loss_and_gradient(parts_[part], keep.subspan((parts_[part].data() - batch.data()) * keep_step),
+                                     scale, gradients_[part].fit(weights_.size()));
     };
     threads::for_each(parts_.size(), std::cref(run));
     for (size_t part = 1; part < parts_.size(); ++part)
@@ -68,7 +69,7 @@ class FusedBackend final : public Backend {
     std::vector<float> all(batch.size() * program_.classes());
     threads::for_each(parts_.size(), [&](size_t part) {
       const FlushDenormals flush;
-      engine().logits(parts_[part], &all[(&parts_[part][0] - &batch[0]) * program_.classes()]);
+      engine().logits(parts_[part], &all[(parts_[part].data() - batch.data()) * program_.classes()]);
     });
     return all;
   }
