@@ -109,6 +109,28 @@ def test_a_verdict_takes_the_spread_into_account(cloaked, verdict):
     assert re.search(r"subinj lowers accuracy\.\n[^\n]*\n(.*)", Page(report_on(rows).html).text)[1] == verdict
 
 
+def claim_on(rows):
+    return re.search(r"subinj lowers accuracy\.\n([^\n]*)", Page(report_on(rows).html).text)[1]
+
+
+def test_a_claim_compares_like_with_like():
+    clean = [cloak_row("clean", seed, 0.8, width=16) for seed in range(2)]
+    unlike = [cloak_row("subinj", seed, 0.1, width=8) for seed in range(2)]
+    failed = [cloak_row("subinj", seed, float("nan"), width=4, status="failed") for seed in range(9)]
+    like = [cloak_row("subinj", seed, 0.7, width=16) for seed in range(2)]
+    other_seeds = [cloak_row(method, 7, 0.5, width=16, model="gin") for method in ("clean", "subinj")]
+    evidence = claim_on(failed + unlike + clean + like + other_seeds)
+    assert "in points: -10 " in evidence
+    assert "1 more lack those seeds" in evidence
+    assert "in points" not in claim_on(clean + unlike)
+
+
+def test_two_files_of_one_name_are_not_one_data_set():
+    rows = [cloak_row("clean", seed, 0.8, dataset=f"{folder}/MUTAG.zip") for seed, folder in enumerate("ab")]
+    assert "graphcloak-table-2.csv" in report_on(rows[:1]).files
+    assert "graphcloak-table-2.csv" not in report_on(rows).files
+
+
 def test_an_interval_is_students():
     claim = Claim("", "", "", [Runs({0: 0, 1: 1, 2: 2}), Runs({0: 2, 1: 3, 2: 4, 3: 99})])
     assert claim.interval == pytest.approx((2 - 2.4841, 2 + 2.4841), abs=1e-3)

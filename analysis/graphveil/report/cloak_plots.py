@@ -71,10 +71,10 @@ def accuracy_against(study: Study, key: str, title: str, caption: str) -> Iterat
 
 def transfer(study: Study) -> Iterator[Plot]:
     def crossed(name: str, method: str) -> bool:
-        return (
-            len(study.cloak.values("source", dataset=name, method=method, model=study.cloak.values("model", MODELS)[0]))
-            > 1
-        )
+        wanted = {"dataset": name, "method": method}
+        models = study.cloak.values("model", (), **wanted)
+        sources = [study.cloak.values("source", (), model=model, **wanted) for model in models]
+        return any(len(own) > 1 for own in sources)
 
     cases = [case for case in product(sets_in(study), study.cloak.values("method", METHODS)) if crossed(*case)]
     if not cases:

@@ -1,6 +1,5 @@
 """GraphCloak's tables. Methods that the paper lacks are further rows."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import product
@@ -29,10 +28,8 @@ def accuracy(study: Study, dataset: str, method: str, model: str, **more: object
 
 def retained_skill(study: Study, dataset: str, method: str) -> float | None:
     """Over the victims that have both clean and cloaked runs."""
-    pairs = [
-        [usual(study.cloak, "lead", dataset, name, model=model).mean for name in (method, "clean")] for model in MODELS
-    ]
-    pairs = [pair for pair in pairs if not any(map(math.isnan, pair))]
+    runs = [[usual(study.cloak, "lead", dataset, name, model=model) for name in (method, "clean")] for model in MODELS]
+    pairs = [(cloaked.mean, clean.mean) for cloaked, clean in runs if (cloaked - clean).values]
     whole = sum(clean for _, clean in pairs)
     return sum(abs(cloaked) for cloaked, _ in pairs) / whole if whole > 0 else None
 

@@ -20,7 +20,7 @@ MAIN_METRICS = {
 def varying(rows: pd.DataFrame) -> list[str]:
     """With the keys that name a cell even where they are constant."""
     keys = [key for key in settings_of(rows) if key != "seed"]
-    named = ("dataset", "method", "model")
+    named = ("dataset", "method", "model", "detector", "protocol", "solver")
     return [
         key
         for key in keys

@@ -23,12 +23,15 @@ PUBLISHED, OUR_SOLVER, BLIND = APPROACHES = ("paper's method", "our solver", "bl
 WHOLLY_CLOAKED = {"poison_rate": 1.0, "budget": 0.05}
 UNDISTURBED = {"noise": 0.0, "known_pairs": 0.0}
 
+TRAINING = ("width", "depth", "readout", "batch", "epochs", "learning_rate")
+
 CLOAK_SETTINGS = WHOLLY_CLOAKED | {"defence": "none", "edge_share": 0.1, "min_edits": 0, "epochs": 0}
 CLOAK_SETTINGS |= {"width": 32, "depth": 3, "batch": 32, "readout": "mean", "learning_rate": 0.0}
 CLOAK_SETTINGS |= {"source_width": 32, "source_depth": 3, "pgd_steps": 4, "pgd_step_size": 0.025, "temperature": 5.0}
 CLOAK_SETTINGS |= {"trigger_nodes": 5, "trigger_density": 0.6, "veil_trials": 8, "detector_steps": 200}
+CLOAK_SETTINGS |= {"detector_width": 64, "detector_rate": 0.004, "adversarial_budget": 0.05, "adversarial_radius": 0.1}
 PPDA_SETTINGS = UNDISTURBED | {"epsilon": 0.0, "missing": 0.0, "newcomers": 0, "schema": "", "iterations": 5000}
-PPDA_SETTINGS |= {"neighbours": 0, "graph": "auto", "sites": 0}
+PPDA_SETTINGS |= {"neighbours": 0, "graph": "auto", "sites": 0, "ignore": "", "label": "", "tolerance": 1e-4}
 
 
 def cloak_settings(cell: dict[str, Any]) -> dict[str, Any]:
@@ -46,6 +49,8 @@ def ppda_settings(cell: dict[str, Any]) -> dict[str, Any]:
     settings: dict[str, Any] = dict(PPDA_SETTINGS)
     if cell["dataset"] in (*FIELDS, *UCI_SETS):
         settings |= {"anchors": 0, "dimension": 0, "embedding_dimension": 0}
+    if not cell["dataset"].endswith("animals"):
+        settings |= {"clusters": 0, "public_anchors": "rows", "sgl_beta": 100.0}
     if cell["dataset"] == "blobs" and cell["dimension"] != 1000:
         settings["dimension"] = 0
     if cell["dataset"] in UCI_SETS and cell["clustering"] != "auto":

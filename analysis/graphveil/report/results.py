@@ -63,6 +63,8 @@ def with_missing(table: pd.DataFrame, planned: list[dict[str, Any]]) -> pd.DataF
 
 
 def read_sweep(place: Path) -> Sweep:
+    if not place.exists():
+        raise BadResultsError(f"{place}: no such file or folder")
     path = place / "results.h5" if place.is_dir() else place
     if not path.is_file():
         raise BadResultsError(f"{place} holds no sweep: there is no file {path}")

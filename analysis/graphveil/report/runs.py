@@ -1,8 +1,9 @@
 """Finds the runs behind a figure: cells that differ in their seed alone."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -18,6 +19,7 @@ class Runs:
     values: dict[int, float] = field(default_factory=dict)  # by seed
     failed: int = 0
     missing: int = 0
+    training: tuple[object, ...] = ()  # runs can be compared only where this is equal
 
     @property
     def planned(self) -> bool:
@@ -32,7 +34,9 @@ class Runs:
         return float(np.std(list(self.values.values()), ddof=1)) if len(self.values) > 1 else np.nan
 
     def __sub__(self, other: "Runs") -> "Runs":
-        return combined(lambda first, second: first - second, self, other)
+        return (
+            combined(lambda first, second: first - second, self, other) if self.training == other.training else Runs()
+        )
 
     def __mul__(self, factor: float) -> "Runs":
         return combined(lambda value: value * factor, self)
@@ -44,13 +48,20 @@ def combined(function: Callable[..., float], *parts: Runs) -> Runs:
         return Runs()
     seeds = sorted(set.intersection(*(set(part.values) for part in parts)))
     values = {seed: function(*(part.values[seed] for part in parts)) for seed in seeds}
-    return Runs(values, max(part.failed for part in parts), max(part.missing for part in parts))
+    return Runs(values, max(part.failed for part in parts), max(part.missing for part in parts), parts[0].training)
 
 
 def short_name(dataset: str) -> str:
     """A paper's data set has its usual name, also where it was given by its path."""
     stem = re.sub(r"(\.(zip|csv|gz|parquet))+$", "", PurePath(dataset).name.lower())
     return next((name for name in papers.DATA_SETS if name.lower() == stem), dataset)
+
+
+def short_names(datasets: Iterable[str]) -> dict[str, str]:
+    """Different files with one name keep their paths."""
+    names = {dataset: short_name(dataset) for dataset in datasets}
+    uses = Counter(names.values())
+    return {dataset: name if uses[name] == 1 else dataset for dataset, name in names.items()}
 
 
 def with_cloak_columns(rows: pd.DataFrame) -> pd.DataFrame:
@@ -89,10 +100,11 @@ class Experiment:
         self.variants: list[dict[str, Any]] = []
         self.members: list[list[int]] = []
         self.differences: list[set[str]] = []
+        self.preference: list[tuple[int, ...]] = []
         self.columns: dict[str, Any] = {}
         if table is None or table.empty:
             return
-        rows = table.assign(dataset=table.dataset.map({name: short_name(name) for name in table.dataset.unique()}))
+        rows = table.assign(dataset=table.dataset.map(short_names(table.dataset.unique())))
         rows = with_ppda_columns(rows) if name.startswith("ppda") else with_cloak_columns(rows)
         keys = list(dict.fromkeys([*settings_of(table), "approach" if name.startswith("ppda") else "defence"]))
         rows = rows.sort_values("status", ascending=False, kind="stable").drop_duplicates(keys).sort_index()
@@ -102,6 +114,16 @@ class Experiment:
         self.members = [list(members) for members in groups.indices.values()]
         self.variants = rows.iloc[[members[0] for members in self.members]][keys].to_dict("records")
         self.differences = [papers.departures(variant) for variant in self.variants]
+        # Of equally near ones, those with results come first, and then those with settings that many others share.
+        own = [
+            [(key, variant[key]) for key in keys] for variant, keys in zip(self.variants, self.differences, strict=True)
+        ]
+        uses = Counter(setting for settings in own for setting in settings)
+        done = [int(sum(self.columns["status"][members] == "ok")) for members in self.members]
+        self.preference = [
+            (len(settings), count == 0, -sum(uses[setting] for setting in settings), -count)
+            for settings, count in zip(own, done, strict=True)
+        ]
 
     def matching(self, **wanted: object) -> list[int]:
         keys = tuple(wanted)
@@ -121,7 +143,7 @@ class Experiment:
         candidates = self.matching(**wanted)
         if not candidates:
             return []
-        best = min(candidates, key=lambda number: (len(self.differences[number]), -len(self.members[number])))
+        best = min(candidates, key=self.preference.__getitem__)
         chosen = self.variants[best]
         rivals = [self.variants[number] for number in candidates if self.differences[number] == self.differences[best]]
         arbitrary = {key for rival in rivals for key, value in rival.items() if value != chosen[key]}
@@ -133,7 +155,10 @@ class Experiment:
         places = self.places(**wanted)
         if not places or metric not in self.columns:
             return Runs()
-        return runs_of(*(self.columns[column][places] for column in ("seed", "status", metric)))
+        runs = runs_of(*(self.columns[column][places] for column in ("seed", "status", metric)))
+        return replace(
+            runs, training=tuple(self.columns[key][places[0]] for key in papers.TRAINING if key in self.columns)
+        )
 
     def row(self, **wanted: object) -> dict[str, Any] | None:
         """A finished one."""

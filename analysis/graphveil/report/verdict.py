@@ -27,7 +27,13 @@ class Claim:
 
     def __post_init__(self) -> None:
         self.incomplete = any(case.failed or case.missing for case in self.cases)
-        self.cases = [case for case in self.cases if case.values]
+        ran = [case for case in self.cases if case.values]
+        choices = [[case for case in ran if case.values.keys() >= other.values.keys()] for other in ran]
+        sizes = [
+            (len(other.values) > 1, len(other.values) * len(cases)) for other, cases in zip(ran, choices, strict=True)
+        ]
+        self.cases = choices[sizes.index(max(sizes))] if ran else []
+        self.left_out = len(ran) - len(self.cases)
         # Cases share a seed's split, so only seeds are independent.
         self.mean = combined(lambda *values: sum(values) / len(values), *self.cases) if self.cases else Runs()
 
@@ -59,5 +65,6 @@ class Claim:
         return (
             f"{self.measure}: {self.mean.mean:.3g}{spread} over {seeds} seed(s), where the claim needs "
             f"{'over' if self.above else 'under'} {self.bound:g}. It holds in {agreeing} of {len(self.cases)} case(s)."
+            + (f" {self.left_out} more lack those seeds." if self.left_out else "")
             + (" Some of its cells failed or are missing." if self.incomplete else "")
         )
